@@ -1,0 +1,1 @@
+"""Graphs, expressions and token movement. Pure: no Django, I/O, clock or randomness."""

@@ -1,0 +1,163 @@
+"""The one model of a process definition. Files, REST, drafts and versions all go through it."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+from bpm.kernel.vocabulary import (
+    ActivityType,
+    EventMergeMode,
+    EventType,
+    HumanMode,
+    JoinMode,
+    Language,
+    NoMatchPolicy,
+    Operation,
+    SigningMode,
+    SplitMode,
+    TaskMode,
+    TransitionType,
+    Trigger,
+)
+
+Identifier = Annotated[str, Field(min_length=1, max_length=200)]
+Name = Annotated[str, Field(max_length=200)]
+Count = Annotated[int, Field(ge=0, le=100_000)]
+Positive = Annotated[int, Field(ge=1, le=100_000)]
+Expression = str
+Template = str
+Duration = str
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, extra="forbid", frozen=True)
+
+
+class Assignee(Part):
+    users: list[str] | None = None
+    role: str | None = None
+    manager: Positive | None = None
+    requester: bool = False
+    expression: Expression | None = None
+
+
+class Quorum(Part):
+    quorum: Positive
+
+
+class Form(Part):
+    edit: list[str] = []
+    hide: list[str] = []
+
+
+class Http(Part):
+    method: str = "GET"
+    url: Template
+    headers: dict[str, Template] = {}
+    body: Any = Field(None, alias="json")
+
+
+class ForEach(Part):
+    items: Expression
+    parallel: bool = False
+
+
+class Config(Part):
+    """Every setting that an activity can have. The validator knows which kind takes which."""
+
+    outputs: dict[str, Expression] = {}
+    timeout: Duration | None = None
+    max_retry: Count | None = None
+    retry_delay: Duration = "PT5S"
+    mandatory: bool = False
+    for_each: ForEach | None = None
+    quorum: Positive | None = None
+
+    # END
+    outcome: Name | None = None
+    terminate: bool = False
+
+    # TASK
+    assign: dict[str, Expression] = {}
+    language: Language | None = None
+    source: str | None = None
+    http: Http | None = None
+    inputs: dict[str, Expression] = {}
+
+    # HUMAN
+    assignee: Assignee | None = None
+    signing: SigningMode | Quorum = SigningMode.ANY
+    operations: list[Operation] = []
+    form: Form = Form()
+    allow_self_approval: bool = False
+    distinct_from: list[str] = []
+    approves: list[str] | None = None
+    special_send_targets: list[str] | None = None
+
+    # AGENT_EVENT
+    event_type: EventType = EventType.MESSAGE
+    event_name: Identifier | None = None
+    correlation_key: Expression | None = None
+    condition: Expression | None = None
+    after: Duration | None = None
+
+    # SUBPROCESS and CALL_ACTIVITY
+    activities: list["Activity"] = []
+    transitions: list["Transition"] = []
+    process_def_id: Identifier | None = None
+    hand_over: bool = False
+
+
+class Activity(Part):
+    activity_id: Identifier
+    activity_type: ActivityType
+    name: Name = ""
+    task_mode: TaskMode | None = None
+    human_mode: HumanMode | None = None
+    event_merge_mode: EventMergeMode | None = None
+    split_mode: SplitMode | None = None
+    join_mode: JoinMode | None = None
+    skill_id: Identifier | None = None
+    swim_lane_id: Identifier | None = None
+    config: Config = Field(default_factory=Config)
+
+
+class Transition(Part):
+    source_id: Identifier
+    target_id: Identifier
+    name: Name = ""
+    condition: Expression | None = None
+    default: bool = False
+    priority: Annotated[int, Field(ge=-1_000_000, le=1_000_000)] = 0
+    transition_type: TransitionType = TransitionType.FORWARD
+    trigger: Trigger = Trigger.DONE
+
+
+class SwimLane(Part):
+    swim_lane_id: Identifier
+    name: Name = ""
+    assignee: Assignee | None = None
+
+
+class GuardConfig(Part):
+    max_retry: Count = 3
+    max_global_backward: Count = 5
+    no_match_policy: NoMatchPolicy = NoMatchPolicy.DEFAULT
+    owner_role: str | None = None
+
+
+class Definition(Part):
+    process_def_id: Identifier
+    name: Name = ""
+    description: str = ""
+    title: Template | None = None
+    """What one request is called in lists, such as `{{ item }} for {{ amount }}`."""
+    work_mode: Name | None = None
+    classification: Name | None = None
+    round_type: Name | None = None
+    variables: dict[str, Any] | None = None
+    guard_config: GuardConfig = GuardConfig()
+    swim_lanes: list[SwimLane] = []
+    activities: list[Activity]
+    transitions: list[Transition]

@@ -1,0 +1,57 @@
+"""The ways in which a command is refused. A refusal changes nothing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    """One thing that is wrong with an input, and where."""
+
+    place: str
+    message: str
+    activity_id: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.message}" if self.place else self.message
+
+
+class Refusal(Exception):
+    """Keeps its `%(name)s` template apart from the values, so that a page can translate it."""
+
+    def __init__(self, template: str, /, **values: object) -> None:
+        super().__init__(template % values if values else template)
+        self.template = template
+        self.values = values
+
+
+class Invalid(Refusal):
+    """The input is wrong."""
+
+    faults: Sequence[Fault] = ()
+
+    @classmethod
+    def because(cls, faults: Sequence[Fault]) -> "Invalid":
+        refusal = cls("\n".join(map(str, faults)))
+        refusal.faults = faults
+        return refusal
+
+
+class Forbidden(Refusal):
+    """The caller may know of the thing, but may not do this."""
+
+
+class NotFound(Refusal):
+    """It does not exist, or the caller may not know that it does."""
+
+
+class Conflict(Refusal):
+    """The state has moved on, or does not allow this now."""
+
+
+class ExpressionError(Exception):
+    """An expression cannot be parsed or evaluated. The message quotes it and names the cause."""
+
+
+class WorkFailed(Exception):
+    """One attempt at automatic work failed. The message is shown in the history."""

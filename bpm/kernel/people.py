@@ -1,0 +1,44 @@
+"""A tenant's people at one moment, as plain data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+
+ADMIN = "admin"
+AUDITOR = "auditor"
+
+
+@dataclass(frozen=True, slots=True)
+class Person:
+    """History names people by `username`, which never changes and is never reused."""
+
+    username: str
+    name: str
+    active: bool = True
+    manager: str | None = None
+    department: str | None = None
+    roles: Mapping[str, datetime] = field(default_factory=dict)
+    """Each role, and since when they have had it."""
+
+    @property
+    def is_admin(self) -> bool:
+        return ADMIN in self.roles
+
+    @property
+    def sees_everything(self) -> bool:
+        return ADMIN in self.roles or AUDITOR in self.roles
+
+
+@dataclass(frozen=True, slots=True)
+class Directory:
+    """A command that read it commits only while the tenant still has this `stamp`."""
+
+    tenant_id: int
+    stamp: int
+    people: Mapping[str, Person]
+    roles: Mapping[str, tuple[Person, ...]]
+    """Every role, with its active members in the order of their usernames."""
+
+    def active(self, username: str | None) -> Person | None:
+        person = self.people.get(username or "")
+        return person if person and person.active else None
