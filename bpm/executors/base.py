@@ -1,0 +1,67 @@
+"""What every kind of automatic work looks like to the runtime, and the registry of the kinds."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import ClassVar
+
+from bpm.kernel.document import Activity
+from bpm.kernel.errors import WorkFailed
+from bpm.kernel.values import Json
+from bpm.kernel.work import Result
+
+
+@dataclass(slots=True)
+class Attempt:
+    """One try at one piece of work."""
+
+    tenant_id: int
+    instance_id: str
+    activity_id: str
+    idempotency_key: str
+    """The same on every retry of this work, and for no other work."""
+    number: int
+    """Counts from 1."""
+
+
+class Executor(ABC):
+    name: ClassVar[str]
+    """Stored with each job, so it never changes."""
+    queue: ClassVar[str] = "default"
+
+    @abstractmethod
+    def handles(self, activity: Activity) -> bool: ...
+
+    def inline(self, activity: Activity) -> bool:
+        """Whether the work is done inside the command, and not as a job."""
+        return False
+
+    @abstractmethod
+    def prepare(self, activity: Activity, names: Mapping[str, Json]) -> Json:
+        """Build the request inside the command. Pure; raises `ExpressionError`."""
+
+    @abstractmethod
+    def run(self, request: Json, attempt: Attempt) -> Result:
+        """Do the work. Raises `WorkFailed` with a message that is fit for the history."""
+
+
+_executors: dict[str, Executor] = {}
+
+
+def register(executor: Executor) -> None:
+    _executors[executor.name] = executor
+
+
+def executor_named(name: str) -> Executor:
+    try:
+        return _executors[name]
+    except KeyError:
+        raise WorkFailed(f"This server has no executor called {name!r}.") from None
+
+
+def executor_for(activity: Activity) -> Executor:
+    for executor in _executors.values():
+        if executor.handles(activity):
+            return executor
+    kind = activity.task_mode or activity.activity_type
+    raise WorkFailed(f"This server has no executor for {kind} activities.")

@@ -1,0 +1,136 @@
+"""One HTTP call, with its answer as process data."""
+
+import re
+from collections.abc import Mapping
+from contextlib import closing
+from functools import cache
+
+import httpx2
+
+from bpm.executors import outgoing
+from bpm.kernel.errors import Invalid, WorkFailed
+from bpm.kernel.values import MAX_BYTES, Json, clean, loads
+
+MAX_SECONDS = 60.0
+MAX_REDIRECTS = 5
+
+_FRAMING_HEADERS = ("Host", "Content-Length", "Transfer-Encoding")
+# An escaped backslash is matched first, so that a `u0000` after it is left alone.
+_ESCAPED_NUL = re.compile(r"(\\\\)|\\u0000")
+_REPLACEMENT = "\N{REPLACEMENT CHARACTER}"
+
+_client = cache(outgoing.client)
+
+
+def call(
+    method: str,
+    url: str,
+    headers: Mapping[str, str],
+    body: str | None,
+    idempotency_key: str,
+) -> Json:
+    """Give `{status, headers, body}`, or raise `WorkFailed`."""
+    request = _request(method, url, headers, body, idempotency_key)
+    try:
+        with (
+            outgoing.deadline(MAX_SECONDS),
+            closing(_send(request, headers)) as response,
+        ):
+            if response.is_error:
+                phrase = httpx2.codes.get_reason_phrase(response.status_code)
+                raise WorkFailed(
+                    f"the answer was {response.status_code} {phrase}".rstrip()
+                )
+            output = {
+                "status": response.status_code,
+                "headers": dict(response.headers),
+                "body": _body(response),
+            }
+            return clean(output, "the answer")
+    except httpx2.TimeoutException:
+        cause = "the service did not answer in time"
+    except httpx2.LocalProtocolError:
+        # Its own message quotes the header, which may be a credential.
+        cause = "the method or a header is not valid in HTTP"
+    except (httpx2.HTTPError, Invalid, WorkFailed) as error:
+        cause = str(error).rstrip(".") or "the connection was lost"
+    # Keys travel in the user name, the path and the query, and requesters read the history.
+    origin = f"{request.url.scheme}://{request.url.netloc.decode()}"
+    raise WorkFailed(f"{method} {origin} failed: {cause}.")
+
+
+def _request(
+    method: str,
+    url: str,
+    headers: Mapping[str, str],
+    body: str | None,
+    idempotency_key: str,
+) -> httpx2.Request:
+    sent = httpx2.Headers({"Idempotency-Key": idempotency_key}, encoding="utf-8")
+    if body is not None:
+        sent["Content-Type"] = "application/json"
+    for name, value in headers.items():
+        sent[name] = value
+    for name in _FRAMING_HEADERS:
+        if name in sent:
+            raise WorkFailed(
+                f"The header {name} is set for you; remove it from the activity."
+            )
+    try:
+        request = _client().build_request(method, url, headers=sent, content=body)
+    except (httpx2.InvalidURL, UnicodeError):
+        raise WorkFailed("The URL is malformed or too long.") from None
+    if request.url.scheme not in ("http", "https") or not request.url.host:
+        raise WorkFailed("The URL must start with http:// or https:// and a host.")
+    return request
+
+
+def _send(request: httpx2.Request, own_headers: Mapping[str, str]) -> httpx2.Response:
+    """Follow redirects here: the client would read their bodies with no limit on size."""
+    for _ in range(MAX_REDIRECTS + 1):
+        response = _client().send(request, stream=True)
+        if not response.has_redirect_location:
+            return response
+        response.close()
+        following = response.next_request
+        if following is None:
+            raise WorkFailed("it redirects to a malformed URL")
+        # The client would go on with a GET, and the step would succeed with nothing done.
+        if (
+            response.status_code == httpx2.codes.MOVED_PERMANENTLY
+            and request.method == "POST"
+        ):
+            raise WorkFailed(
+                "the service has moved (301); give the activity its new URL"
+            )
+        if following.url.origin != request.url.origin:
+            for name in own_headers:
+                following.headers.pop(name, None)
+        request = following
+    raise WorkFailed(f"it redirects more than {MAX_REDIRECTS} times")
+
+
+def _body(response: httpx2.Response) -> Json:
+    content = bytearray()
+    for chunk in response.iter_bytes():
+        content += chunk
+        if len(content) > MAX_BYTES:
+            raise WorkFailed(f"the answer is larger than {MAX_BYTES} bytes")
+    if not content:
+        return None
+    # Process data cannot hold NUL, and a call that took effect should not fail over one.
+    text = content.decode(response.encoding or "utf-8", "replace").replace(
+        "\0", _REPLACEMENT
+    )
+    if "json" not in response.headers.get("Content-Type", "").lower():
+        return text
+    try:
+        return loads(
+            _ESCAPED_NUL.sub(
+                lambda m: m[1] or _REPLACEMENT, text.removeprefix("\ufeff")
+            )
+        )
+    except (ValueError, ArithmeticError, RecursionError):
+        raise WorkFailed(
+            "the answer is labelled as JSON, but cannot be read as JSON"
+        ) from None

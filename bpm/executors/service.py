@@ -1,0 +1,69 @@
+"""SERVICE tasks: turn an activity's templates into one HTTP request."""
+
+import re
+from collections.abc import Mapping
+from itertools import count
+from urllib.parse import quote
+
+from bpm.executors.base import Attempt, Executor
+from bpm.kernel.document import Activity
+from bpm.kernel.errors import ExpressionError
+from bpm.kernel.expressions import render, render_json
+from bpm.kernel.values import Json, dumps
+from bpm.kernel.vocabulary import TaskMode
+from bpm.kernel.work import Result
+
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
+_DOT_SEGMENT = re.compile(r"[^?#]*/\.\.?(?:[/?#]|$)")
+
+
+class ServiceExecutor(Executor):
+    name = "service"
+
+    def handles(self, activity: Activity) -> bool:
+        return activity.task_mode is TaskMode.SERVICE
+
+    def prepare(self, activity: Activity, names: Mapping[str, Json]) -> Json:
+        http = activity.config.http
+        assert http is not None, "publishing refuses a SERVICE without one"
+        return {
+            "method": http.method.upper(),
+            "url": _url(http.url.strip(), names),
+            "headers": {
+                name: _header(name, text, names) for name, text in http.headers.items()
+            },
+            # As text, so that storing the job changes neither the order of keys nor a decimal.
+            "body": None
+            if http.body is None
+            else dumps(render_json(http.body, names)).decode(),
+        }
+
+    def run(self, request: Json, attempt: Attempt) -> Result:
+        # Most commands make no call, and should not pay for loading the HTTP client.
+        from bpm.executors.http import call  # noqa: PLC0415
+
+        return Result(call(**request, idempotency_key=attempt.idempotency_key))
+
+
+def _url(template: str, names: Mapping[str, Json]) -> str:
+    """Values stay text, except that one at the very start is the address itself."""
+    position = count()
+
+    def escape(text: str) -> str:
+        is_address = next(position) == 0 and template.startswith("{{")
+        return text if is_address else quote(text, safe="")
+
+    url = render(template, names, escape=escape)
+    # Encoding does not help here: servers read %2E%2E as the parent folder too.
+    if _DOT_SEGMENT.match(url):
+        raise ExpressionError("The URL would have '.' or '..' as a part of its path.")
+    return url
+
+
+def _header(name: str, template: str, names: Mapping[str, Json]) -> str:
+    value = render(template, names).strip()
+    if _CONTROL_CHARACTER.search(value):
+        raise ExpressionError(
+            f"The header {name} would hold a line break or control character."
+        )
+    return value
