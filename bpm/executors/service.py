@@ -40,7 +40,7 @@ class ServiceExecutor(Executor):
 
     def run(self, request: Json, attempt: Attempt) -> Result:
         # Most commands make no call, and should not pay for loading the HTTP client.
-        from bpm.executors.http import call  # noqa: PLC0415
+        from bpm.executors.http import call
 
         return Result(call(**request, idempotency_key=attempt.idempotency_key))
 
