@@ -1,0 +1,76 @@
+"""Each tenant's people, cached in the process and checked against the tenant's stamp."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime
+
+from bpm.kernel.errors import Forbidden
+from bpm.kernel.people import Directory, Person
+from bpm.tenants.models import Membership, Role, RoleGrant, Tenant
+from bpm.tenants.scope import tenant_scope
+
+_directories: dict[int, Directory] = {}
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    """Who asks for something, and their tenant's people as they were when asking."""
+
+    directory: Directory
+    person: Person
+
+    @classmethod
+    def of(cls, directory: Directory, username: str) -> "Caller":
+        person = directory.active(username)
+        if person is None:
+            raise Forbidden("“%(username)s” is not an active member here.", username=username)
+        return cls(directory, person)
+
+    @property
+    def tenant_id(self) -> int:
+        return self.directory.tenant_id
+
+    @property
+    def username(self) -> str:
+        return self.person.username
+
+    def require_admin(self) -> None:
+        if not self.person.is_admin:
+            raise Forbidden("Only an admin may do this.")
+
+
+def cached_directory(tenant_id: int) -> Directory:
+    """Free once loaded, but possibly stale: check its stamp before relying on it."""
+    return _directories.get(tenant_id) or current_directory(tenant_id)
+
+
+def current_directory(tenant_id: int, stamp: int | None = None) -> Directory:
+    """Pass the tenant's `stamp` if it has just been read, to save a query."""
+    if stamp is None:
+        stamp = Tenant.objects.values_list("stamp", flat=True).get(pk=tenant_id)
+    directory = _directories.get(tenant_id)
+    if directory is None or directory.stamp != stamp:
+        with tenant_scope(tenant_id):
+            directory = _directories[tenant_id] = _load(tenant_id, stamp)
+    return directory
+
+
+def forget_directories() -> None:
+    _directories.clear()
+
+
+def _load(tenant_id: int, stamp: int) -> Directory:
+    """The stamp was read first, so a change made meanwhile leaves this copy marked as stale."""
+    grants: defaultdict[int, dict[str, datetime]] = defaultdict(dict)
+    for member, role, since in RoleGrant.objects.values_list("membership", "role__name", "since"):
+        grants[member][role] = since
+    rows = Membership.objects.order_by().values_list(
+        "username", "name", "is_active", "manager__username", "department__name", "pk"
+    )
+    # Sorted here, because the order must not depend on the database's collation.
+    people = {row[0]: Person(*row[:5], roles=grants[row[5]]) for row in sorted(rows)}
+    roles: dict[str, list[Person]] = {role.name: [] for role in Role.objects.all()}
+    for person in people.values():
+        for role in person.roles if person.active else ():
+            roles.setdefault(role, []).append(person)
+    return Directory(tenant_id, stamp, people, {role: tuple(of) for role, of in roles.items()})

@@ -1,0 +1,20 @@
+from bpm.tenants.models.account import Account
+from bpm.tenants.models.base import Stamped, StampedQuerySet, TenantOwned, TenantQuerySet
+from bpm.tenants.models.people import Department, Membership, Role, RoleGrant
+from bpm.tenants.models.tenant import Tenant, restamp
+from bpm.tenants.models.token import ApiToken
+
+__all__ = [
+    "Account",
+    "ApiToken",
+    "Department",
+    "Membership",
+    "Role",
+    "RoleGrant",
+    "Stamped",
+    "StampedQuerySet",
+    "Tenant",
+    "TenantOwned",
+    "TenantQuerySet",
+    "restamp",
+]

@@ -1,0 +1,107 @@
+"""The bases of every model whose rows belong to a tenant."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, ClassVar, Self, TypeVar
+
+from django.db import models, transaction
+from django_scopes import ScopedManager
+
+from bpm.tenants.models.tenant import Tenant, restamp
+from bpm.tenants.scope import writable_tenant
+
+Row = TypeVar("Row", bound="TenantOwned")
+
+
+def _claim(rows: Iterable[Row]) -> list[Row]:
+    claimed = list(rows)
+    for row in claimed:
+        row.tenant_id = writable_tenant(row.tenant_id)
+    return claimed
+
+
+@contextmanager
+def _restamping(tenant_ids: Iterable[int]) -> Iterator[None]:
+    """The tenant's row is locked first, so writers queue there and cannot deadlock."""
+    with transaction.atomic():
+        for tenant_id in sorted(set(tenant_ids)):
+            restamp(tenant_id)
+        yield
+
+
+class TenantQuerySet(models.QuerySet[Row]):
+    def bulk_create(self, objs: Iterable[Row], *args: Any, **kwargs: Any) -> list[Row]:
+        return super().bulk_create(_claim(objs), *args, **kwargs)
+
+
+class StampedQuerySet(TenantQuerySet[Row]):
+    """`bulk_update` and the related managers all end in one of these three."""
+
+    def bulk_create(self, objs: Iterable[Row], *args: Any, **kwargs: Any) -> list[Row]:
+        rows = _claim(objs)
+        with _restamping(row.tenant_id for row in rows):
+            return super().bulk_create(rows, *args, **kwargs)
+
+    def update(self, **kwargs: Any) -> int:
+        with _restamping(self._tenant_ids()):
+            return super().update(**kwargs)
+
+    def delete(self) -> tuple[int, dict[str, int]]:
+        with _restamping(self._tenant_ids()):
+            return super().delete()
+
+    delete.queryset_only = True  # type: ignore[attr-defined]
+
+    def _tenant_ids(self) -> Iterable[int]:
+        return self.order_by().values_list("tenant_id", flat=True).distinct()
+
+
+def scoped_manager(queryset: type[TenantQuerySet[Any]]) -> Any:
+    class Manager(models.Manager.from_queryset(queryset)):  # type: ignore[misc]
+        # With no tenant in scope, django-scopes would let these two through unchecked.
+        def bulk_create(self, *args: Any, **kwargs: Any) -> Any:
+            return queryset(self.model, using=self._db).bulk_create(*args, **kwargs)
+
+        def bulk_update(self, objs: Iterable[Any], *args: Any, **kwargs: Any) -> Any:
+            return super().bulk_update(_claim(objs), *args, **kwargs)
+
+    return ScopedManager(_manager_class=Manager, tenant="tenant")
+
+
+class TenantOwned(models.Model):
+    """Read and written only inside `tenant_scope`. A new row takes the tenant in scope."""
+
+    tenant = models.ForeignKey(Tenant, models.PROTECT, related_name="+", editable=False)
+
+    objects: ClassVar[models.Manager[Self]] = scoped_manager(TenantQuerySet)
+
+    class Meta:
+        abstract = True
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.tenant_id = writable_tenant(self.tenant_id)
+        super().save(*args, **kwargs)
+
+    def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
+        writable_tenant(self.tenant_id)
+        return super().delete(*args, **kwargs)
+
+
+class Stamped(TenantOwned):
+    """Data that processes cache. Any change to it changes `Tenant.stamp` in that transaction."""
+
+    objects: ClassVar[models.Manager[Self]] = scoped_manager(StampedQuerySet)
+    # Django writes through the base manager in `department.members.add(...)`.
+    _unscoped = models.Manager.from_queryset(StampedQuerySet)()
+
+    class Meta:
+        abstract = True
+        base_manager_name = "_unscoped"
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        with _restamping([writable_tenant(self.tenant_id)]):
+            super().save(*args, **kwargs)
+
+    def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
+        with _restamping([writable_tenant(self.tenant_id)]):
+            return super().delete(*args, **kwargs)

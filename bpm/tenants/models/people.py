@@ -1,0 +1,119 @@
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.validators import RegexValidator
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from bpm.kernel.errors import Invalid
+from bpm.tenants.hierarchy import in_loops
+from bpm.tenants.models.account import Account
+from bpm.tenants.models.base import Stamped
+
+
+def _refuse_change(row: Stamped, field: str) -> None:
+    """Definitions and history refer to people and roles by name."""
+    stored = type(row)._base_manager.filter(pk=row.pk)
+    if row.pk and stored.exclude(**{field: getattr(row, field)}).exists():
+        raise Invalid("The %(field)s cannot be changed once it is saved.", field=field)
+
+
+class Department(Stamped):
+    name = models.CharField(_("name"), max_length=200)
+
+    class Meta:
+        verbose_name = _("department")
+        ordering = ["name"]
+        constraints = [
+            models.UniqueConstraint(fields=["tenant", "name"], name="department_name_is_unique")
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Role(Stamped):
+    name = models.CharField(
+        _("name"),
+        max_length=100,
+        validators=[RegexValidator(";", _("A role's name cannot hold “;”."), inverse_match=True)],
+        help_text=_("Processes refer to the role by this name, so it cannot be changed later."),
+    )
+
+    class Meta:
+        verbose_name = _("role")
+        ordering = ["name"]
+        constraints = [
+            models.UniqueConstraint(fields=["tenant", "name"], name="role_name_is_unique")
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        _refuse_change(self, "name")
+        super().save(*args, **kwargs)
+
+
+class Membership(Stamped):
+    """One person in one tenant. Someone who leaves is deactivated, so history keeps its names."""
+
+    account = models.ForeignKey(Account, models.PROTECT, related_name="memberships")
+    username = models.CharField(
+        _("username"),
+        max_length=150,
+        validators=[
+            RegexValidator(r"\A[\w.@+-]+\Z", _("A username has only letters, digits and .@+-_"))
+        ],
+        help_text=_("History refers to the person by this name, so it cannot be changed later."),
+    )
+    name = models.CharField(_("name"), max_length=200)
+    manager = models.ForeignKey(
+        "self", models.PROTECT, "reports", null=True, blank=True, verbose_name=_("manager")
+    )
+    department = models.ForeignKey(
+        Department, models.SET_NULL, "members", null=True, blank=True, verbose_name=_("department")
+    )
+    is_active = models.BooleanField(
+        _("active"), default=True, help_text=_("Turn this off when the person leaves.")
+    )
+    roles = models.ManyToManyField(Role, "members", through="RoleGrant", verbose_name=_("roles"))
+
+    class Meta:
+        verbose_name = _("person")
+        verbose_name_plural = _("people")
+        ordering = ["username"]
+        constraints = [
+            models.UniqueConstraint(fields=["tenant", "username"], name="username_is_unique"),
+            models.UniqueConstraint(fields=["tenant", "account"], name="account_joins_once"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.username})"
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        _refuse_change(self, "username")
+        super().save(*args, **kwargs)
+
+    def clean(self) -> None:
+        if self.pk and self.manager_id:
+            managers = dict(Membership.objects.values_list("pk", "manager"))
+            if self.pk in in_loops(managers | {self.pk: self.manager_id}):
+                message = _("This would make the person their own manager, or their manager's.")
+                raise ValidationError({"manager": message})
+
+
+class RoleGrant(Stamped):
+    membership = models.ForeignKey(Membership, models.PROTECT, related_name="grants")
+    role = models.ForeignKey(Role, models.CASCADE, related_name="grants")
+    since = models.DateTimeField(_("since"), default=timezone.now, editable=False)
+
+    class Meta:
+        verbose_name = _("role grant")
+        constraints = [
+            models.UniqueConstraint(fields=["membership", "role"], name="role_is_granted_once")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.membership}: {self.role}"

@@ -1,0 +1,56 @@
+"""The `ooder` command: Django's command line, with our own commands first."""
+
+import os
+import sys
+from tempfile import TemporaryDirectory
+
+COMMANDS = {
+    "demo": "Serve a demo company, and print its address and sign-ins",
+    "serve": "Serve the pages and the API",
+    "worker": "Run jobs from Redis",
+    "validate": "List every fault in a definition file",
+    "run": "Run a definition file unattended, and print the instance",
+    "tenant": "Create a tenant",
+    "people": "Import people from a file, or set a password",
+    "token": "Create API tokens",
+}
+THROW_AWAY = {"run", "validate"}
+"""These get an empty data folder and no servers, so they cannot touch real data."""
+
+
+def main() -> None:
+    command = sys.argv[1] if len(sys.argv) > 1 else "--help"
+    if command in {"-h", "--help"}:
+        sys.stdout.write(_usage())
+    elif command == "--version":
+        from importlib.metadata import version
+
+        sys.stdout.write(f"ooder {version('ooder')}\n")
+    elif command in THROW_AWAY:
+        with TemporaryDirectory(prefix="ooder-") as home:
+            os.environ.update(OODER_HOME=home, DATABASE_URL="", REDIS_URL="")
+            _run_django()
+    else:
+        _run_django()
+
+
+def _usage() -> str:
+    commands = "".join(f"  {name:<10}{summary}\n" for name, summary in COMMANDS.items())
+    return (
+        f"usage: ooder COMMAND [OPTIONS]\n\n{commands}\n"
+        "`ooder COMMAND --help` explains one. `ooder help` lists Django's commands too.\n"
+    )
+
+
+def _run_django() -> None:
+    from django.conf import settings
+    from django.core.exceptions import ImproperlyConfigured
+    from django.core.management import execute_from_command_line
+
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "ooder.settings")
+    try:
+        # Read them here: Django would hide a wrong setting behind "Unknown command".
+        _ = settings.INSTALLED_APPS
+        execute_from_command_line()
+    except ImproperlyConfigured as error:
+        sys.exit(f"error: {error}")

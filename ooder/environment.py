@@ -1,0 +1,92 @@
+"""Reads the environment for the settings. A wrong value is refused by its name."""
+
+import os
+import secrets
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import Any
+from urllib.parse import SplitResult, urlsplit
+
+import dj_database_url
+from django.core.exceptions import ImproperlyConfigured
+
+
+def text(name: str) -> str:
+    return os.environ.get(name, "").strip()
+
+
+def flag(name: str) -> bool:
+    return text(name).lower() in {"1", "true", "yes", "on"}
+
+
+def items(name: str) -> list[str]:
+    return [item.strip() for item in text(name).split(",") if item.strip()]
+
+
+def url(name: str, *schemes: str) -> SplitResult | None:
+    if not text(name):
+        return None
+    try:
+        parts = urlsplit(text(name))
+        _ = parts.port
+    except ValueError:
+        # The value may hold a password, so it is not quoted.
+        raise ImproperlyConfigured(f"{name} has a malformed host or port.") from None
+    if parts.scheme not in schemes:
+        raise ImproperlyConfigured(f"{name} must start with {schemes[0]}://")
+    return parts
+
+
+def home() -> Path:
+    folder = Path(text("OODER_HOME") or "~/.ooder").expanduser().resolve()
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise ImproperlyConfigured(f"OODER_HOME cannot be used as a folder: {error}") from None
+    return folder
+
+
+def secret_key(path: Path) -> str:
+    try:
+        if not path.exists():
+            _write_once(path, secrets.token_urlsafe(50))
+        return path.read_text().strip()
+    except OSError as error:
+        raise ImproperlyConfigured(
+            f"The secret key cannot be kept in OODER_HOME: {error}"
+        ) from None
+
+
+def _write_once(path: Path, content: str) -> None:
+    """A link appears whole or not at all, so processes that start together agree on one key."""
+    with NamedTemporaryFile("w", dir=path.parent) as draft:
+        draft.write(content)
+        draft.flush()
+        os.fsync(draft.fileno())
+        try:
+            path.hardlink_to(draft.name)
+        except FileExistsError:
+            return
+
+
+def database(sqlite_file: Path) -> dict[str, Any]:
+    if not url("DATABASE_URL", "postgresql", "postgres"):
+        return {
+            "ENGINE": "django.db.backends.sqlite3",
+            "NAME": str(sqlite_file),
+            "OPTIONS": {
+                "init_command": "PRAGMA journal_mode=WAL",
+                "transaction_mode": "IMMEDIATE",
+                "timeout": 60,
+            },
+        }
+    config: dict[str, Any] = {
+        **dj_database_url.parse(text("DATABASE_URL"), conn_health_checks=True)
+    }
+    config["OPTIONS"] = {
+        "pool": {"min_size": 1, "max_size": 20, "timeout": 10},
+        # Only the write path binds on the server, so only its statements are prepared.
+        "prepare_threshold": 0,
+        **config.get("OPTIONS", {}),
+    }
+    return config

@@ -1,0 +1,129 @@
+"""Every setting comes from the environment: see docs/configuration.md."""
+
+from pathlib import Path
+from typing import Any
+
+import django_stubs_ext
+
+from ooder import environment
+
+django_stubs_ext.monkeypatch()
+
+OODER_HOME = environment.home()
+OODER_ALLOW_HOSTS = environment.items("OODER_ALLOW_HOSTS")
+OODER_SKILLS = environment.items("OODER_SKILLS")
+
+DEBUG = environment.flag("OODER_DEBUG")
+SECRET_KEY = environment.text("OODER_SECRET_KEY") or environment.secret_key(
+    OODER_HOME / "secret-key"
+)
+
+# Addresses
+
+_public = environment.url("OODER_PUBLIC_URL", "https", "http")
+OODER_PUBLIC_URL = f"{_public.scheme}://{_public.netloc}" if _public else ""
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *environment.items("OODER_SERVER_NAMES")]
+if _public and _public.hostname:
+    ALLOWED_HOSTS.append(_public.hostname)
+    CSRF_TRUSTED_ORIGINS = [OODER_PUBLIC_URL]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = OODER_PUBLIC_URL.startswith("https:")
+if SESSION_COOKIE_SECURE:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_HSTS_SECONDS = 180 * 24 * 60 * 60
+
+ROOT_URLCONF = "ooder.urls"
+ASGI_APPLICATION = "ooder.asgi.application"
+
+INSTALLED_APPS = [
+    "ooder",
+    "bpm.tenants",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "rest_framework",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "servestatic.middleware.ServeStaticMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "bpm.tenants.access.TenantMiddleware",
+]
+
+# Storage, jobs and live push
+
+DATABASES = {"default": environment.database(OODER_HOME / "ooder.sqlite3")}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+REDIS_URL = ""
+RQ = {"SERIALIZER": "rq.serializers.JSONSerializer"}
+RQ_QUEUES: dict[str, dict[str, str]] = {}
+CHANNEL_LAYERS: dict[str, Any] = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
+if environment.url("REDIS_URL", "redis", "rediss", "unix"):
+    REDIS_URL = environment.text("REDIS_URL")
+    INSTALLED_APPS.append("django_rq")
+    RQ_QUEUES["default"] = {"URL": REDIS_URL, **RQ}
+    CHANNEL_LAYERS["default"] = {
+        "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
+        "CONFIG": {"hosts": [REDIS_URL]},
+    }
+
+# Sign-in
+
+AUTH_USER_MODEL = "tenants.Account"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
+LOGIN_REDIRECT_URL = "/"
+
+# Pages
+
+# The wheel holds templates/ and static/ inside this package; a checkout has them beside it.
+_package = Path(__file__).resolve().parent
+_assets = _package if (_package / "templates").is_dir() else _package.parent
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_assets / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "bpm.tenants.access.tenant_context",
+            ],
+        },
+    }
+]
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_assets / "static"]
+SERVESTATIC_USE_FINDERS = True
+
+LANGUAGE_CODE = "en"
+TIME_ZONE = "UTC"
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django": {"level": "WARNING"}, "django.request": {"level": "ERROR"}},
+}

@@ -1,0 +1,66 @@
+"""Two companies with the same usernames, so that a leak from one to the other shows."""
+
+import pytest
+from django.conf import settings
+from django.db import connection
+
+from bpm.tenants.directory import Caller, current_directory, forget_directories
+from bpm.tenants.importing import PersonRow, import_people
+from bpm.tenants.models import Account
+from bpm.tenants.services import create_tenant, create_tokens
+
+settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+if connection.vendor == "sqlite":
+    # A file, as in production: an in-memory database locks differently between threads.
+    connection.settings_dict["TEST"]["NAME"] = str(settings.OODER_HOME / "test.sqlite3")
+
+PEOPLE = [
+    # username, roles, manager
+    ("root", ("admin",), ""),
+    ("carol", (), ""),
+    ("bob", (), "carol"),
+    ("ann", (), "bob"),
+    ("dan", ("finance",), "carol"),
+    ("eve", ("finance",), "carol"),
+    ("fay", ("finance",), "carol"),
+]
+
+
+class Company:
+    def __init__(self, slug):
+        self.slug = slug
+        self.tenant = create_tenant(slug, slug.title())
+        self.id = self.tenant.pk
+        rows = [
+            PersonRow(username, username, self.email(username), username.title(), roles, manager)
+            for username, roles, manager in PEOPLE
+        ]
+        import_people(self.id, rows)
+
+    def email(self, username):
+        return f"{username}@{self.slug}.example"
+
+    def account(self, username):
+        return Account.objects.get(email=self.email(username))
+
+    def caller(self, username):
+        return Caller.of(current_directory(self.id), username)
+
+    def token(self, username):
+        return create_tokens(self.id, [username])[0]
+
+
+@pytest.fixture(autouse=True)
+def _cold_directories():
+    """Tenant ids come again after a rollback."""
+    forget_directories()
+
+
+@pytest.fixture
+def acme(db):
+    return Company("acme")
+
+
+@pytest.fixture
+def rival(db):
+    return Company("rival")

@@ -1,0 +1,19 @@
+"""A pytest plugin that loads before Django does, so that no test touches a real data folder."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+import pytest
+
+os.environ["OODER_HOME"] = tempfile.mkdtemp(prefix="ooder-tests-")
+atexit.register(shutil.rmtree, os.environ["OODER_HOME"], ignore_errors=True)
+
+
+def pytest_sessionfinish(session):
+    """CI has every server and browser, so there a skipped test is a failure."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("CI") == "true" and reporter and reporter.stats.get("skipped"):
+        reporter.write_line("\nCI=true allows no skipped test.", red=True)
+        session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED
