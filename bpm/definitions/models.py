@@ -1,0 +1,193 @@
+"""A process's draft, which is edited and may be invalid, and its versions, which never change.
+
+A draft's columns are named after the document's fields, and an empty one means "not given".
+"""
+
+import uuid
+from enum import StrEnum
+from typing import Any, ClassVar, NoReturn, Self
+
+from django.core.validators import MaxValueValidator
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from bpm.kernel import vocabulary
+from bpm.kernel.errors import Conflict
+from bpm.tenants.models import Stamped, StampedQuerySet, TenantOwned
+from bpm.tenants.models.base import scoped_manager
+
+DOCUMENT_FORMAT = 1
+
+
+class YamlField(models.TextField[str, str]):
+    """Nested settings, kept as their author typed them, comments included."""
+
+
+def _text(label: Any, **options: Any) -> "models.CharField[str, str]":
+    return models.CharField(label, max_length=200, **options)
+
+
+def _choice(label: Any, enum: type[StrEnum], *, blank: bool = True) -> "models.CharField[str, str]":
+    choices = [(member.value, member.value) for member in enum]
+    return models.CharField(label, max_length=32, choices=choices, blank=blank)
+
+
+class Process(TenantOwned):
+    process_def_id = _text(_("process id"), help_text=_("Programs start the process by this id."))
+    name = _text(_("name"), blank=True)
+    description = models.TextField(_("description"), blank=True)
+    title = models.TextField(
+        _("request title"),
+        blank=True,
+        help_text=_("What one request is called in lists, such as {{ item }} for {{ amount }}."),
+    )
+    work_mode = _text(_("work mode"), blank=True)
+    classification = _text(_("classification"), blank=True)
+    round_type = _text(_("round type"), blank=True)
+    variables = YamlField(
+        _("variables"),
+        blank=True,
+        help_text=_("A JSON Schema of the data, in YAML. It is also the start form."),
+    )
+    published_fingerprint = models.CharField(max_length=64, blank=True, editable=False)
+    """The fingerprint that the draft has when it matches the current version."""
+    based_on = models.PositiveIntegerField(default=0, editable=False)
+    """The number of the last version that the draft matched."""
+
+    class Meta:
+        verbose_name = _("process")
+        verbose_name_plural = _("processes")
+        ordering = ["process_def_id"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["tenant", "process_def_id"], name="process_id_is_unique"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name or self.process_def_id
+
+
+class ListedPart(TenantOwned):
+    position = models.PositiveIntegerField(
+        _("order"), null=True, blank=True, validators=[MaxValueValidator(1_000_000)]
+    )
+
+    class Meta:
+        abstract = True
+        ordering = [models.F("position").asc(nulls_last=True), "pk"]
+
+
+class SwimLane(ListedPart):
+    process = models.ForeignKey(Process, models.CASCADE, related_name="swim_lanes")
+    swim_lane_id = _text(_("id"))
+    name = _text(_("name"), blank=True)
+    assignee = YamlField(_("assignee"), blank=True, help_text=_("Such as role: finance"))
+
+    class Meta(ListedPart.Meta):
+        verbose_name = _("swimlane")
+
+    def __str__(self) -> str:
+        return self.name or self.swim_lane_id
+
+
+class Activity(ListedPart):
+    process = models.ForeignKey(Process, models.CASCADE, related_name="activities")
+    activity_id = _text(_("id"))
+    activity_type = _choice(_("type"), vocabulary.ActivityType, blank=False)
+    name = _text(_("name"), blank=True)
+    task_mode = _choice(_("task mode"), vocabulary.TaskMode)
+    human_mode = _choice(_("human mode"), vocabulary.HumanMode)
+    event_merge_mode = _choice(_("event merge"), vocabulary.EventMergeMode)
+    split_mode = _choice(_("split"), vocabulary.SplitMode)
+    join_mode = _choice(_("join"), vocabulary.JoinMode)
+    skill_id = _text(_("skill"), blank=True)
+    swim_lane_id = _text(_("swimlane"), blank=True)
+    config = YamlField(_("config"), blank=True)
+
+    class Meta(ListedPart.Meta):
+        verbose_name = _("activity")
+        verbose_name_plural = _("activities")
+
+    def __str__(self) -> str:
+        return self.name or self.activity_id
+
+
+class Transition(ListedPart):
+    process = models.ForeignKey(Process, models.CASCADE, related_name="transitions")
+    source_id = _text(_("from"))
+    target_id = _text(_("to"))
+    name = _text(_("name"), blank=True)
+    condition = models.TextField(_("condition"), blank=True)
+    default = models.BooleanField(_("default"), default=False)
+    priority = models.IntegerField(_("priority"), null=True, blank=True)
+    transition_type = _choice(_("direction"), vocabulary.TransitionType)
+    trigger = _choice(_("trigger"), vocabulary.Trigger)
+
+    class Meta(ListedPart.Meta):
+        verbose_name = _("transition")
+
+    def __str__(self) -> str:
+        return f"{self.source_id} → {self.target_id}"
+
+
+class GuardConfig(TenantOwned):
+    process = models.OneToOneField(Process, models.CASCADE, related_name="guard_config")
+    max_retry = models.PositiveIntegerField(_("retries of a step"), null=True, blank=True)
+    max_global_backward = models.PositiveIntegerField(_("times going back"), null=True, blank=True)
+    no_match_policy = _choice(_("when no route holds"), vocabulary.NoMatchPolicy)
+    owner_role = models.CharField(_("role that intervenes"), max_length=200, blank=True)
+
+    class Meta:
+        verbose_name = verbose_name_plural = _("guards")
+
+    def __str__(self) -> str:
+        return str(self._meta.verbose_name)
+
+
+def _refuse_change() -> NoReturn:
+    raise Conflict("A published version never changes. Publish a new one instead.")
+
+
+class VersionQuerySet(StampedQuerySet["Version"]):
+    def update(self, **kwargs: Any) -> NoReturn:
+        _refuse_change()
+
+    def delete(self) -> NoReturn:
+        _refuse_change()
+
+
+class Version(Stamped):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    process = models.ForeignKey(
+        Process, models.PROTECT, related_name="versions", verbose_name=_("process")
+    )
+    number = models.PositiveIntegerField(_("version"))
+    document = models.TextField(_("document"))
+    """JSON as text: jsonb would reorder keys, and forms show their fields in that order."""
+    format = models.PositiveSmallIntegerField(default=DOCUMENT_FORMAT, editable=False)
+    published_by = models.CharField(_("published by"), max_length=150)
+    published_at = models.DateTimeField(_("published at"), default=timezone.now)
+
+    objects: ClassVar[models.Manager[Self]] = scoped_manager(VersionQuerySet)
+
+    class Meta:
+        verbose_name = _("version")
+        constraints = [
+            models.UniqueConstraint(fields=["process", "number"], name="version_number_is_unique")
+        ]
+
+    def __str__(self) -> str:
+        return _("%(process)s, version %(number)d") % {
+            "process": self.process,
+            "number": self.number,
+        }
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if not self._state.adding:
+            _refuse_change()
+        super().save(*args, **kwargs)
+
+    def delete(self, *args: Any, **kwargs: Any) -> NoReturn:
+        _refuse_change()
