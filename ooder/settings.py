@@ -52,8 +52,9 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
-    "django.middleware.security.SecurityMiddleware",
+    # First, because it is async: the rest then run in one thread, with no hop between them.
     "servestatic.middleware.ServeStaticMiddleware",
+    "django.middleware.security.SecurityMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -91,6 +92,30 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
 LOGIN_REDIRECT_URL = "/"
+
+# REST
+
+REST_FRAMEWORK: dict[str, Any] = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "bpm.rest.authentication.BearerAuthentication",
+        "bpm.rest.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PARSER_CLASSES": ["bpm.rest.json.JsonParser"],
+    "DEFAULT_RENDERER_CLASSES": ["bpm.rest.json.JsonRenderer"],
+    "DEFAULT_PAGINATION_CLASS": "bpm.rest.pagination.Pagination",
+    "DEFAULT_SCHEMA_CLASS": "bpm.rest.schema.AutoSchema",
+    "EXCEPTION_HANDLER": "bpm.rest.problems.problem_for",
+    "COERCE_DECIMAL_TO_STRING": False,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Ooder",
+    "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_AUTHENTICATION": [],
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+}
 
 # Pages
 

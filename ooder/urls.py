@@ -1,8 +1,21 @@
-from django.urls import URLPattern, URLResolver, include, path
+from django.urls import URLPattern, URLResolver, include, path, re_path
+from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
+from bpm.rest.problems import unknown_path
+from bpm.tenants.admin_site import site
 from ooder.views import healthz
+
+api_v1: list[URLPattern | URLResolver] = [
+    path("schema", SpectacularJSONAPIView.as_view(), name="schema"),
+    path("docs", SpectacularSwaggerSplitView.as_view(), name="api-docs"),
+]
 
 urlpatterns: list[URLPattern | URLResolver] = [
     path("healthz", healthz, name="healthz"),
+    path("admin/", site.urls),
+    path("api/v1/", include(api_v1)),
+    re_path(r"^api/", unknown_path),
     path("", include("bpm.tenants.urls")),
 ]
+
+handler500 = "ooder.views.server_error"

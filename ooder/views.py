@@ -1,7 +1,9 @@
 from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse
+from django.views import defaults
 from django.views.decorators.cache import never_cache
 
+from bpm.rest.problems import problem
 from bpm.tenants.models import Tenant
 
 
@@ -13,3 +15,9 @@ def healthz(request: HttpRequest) -> HttpResponse:
     except DatabaseError:
         return HttpResponse("The database does not answer.\n", "text/plain", status=503)
     return HttpResponse("ok\n", "text/plain")
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    if request.path_info.startswith("/api/"):
+        return problem(500, "The server failed. The cause is in its log.")
+    return defaults.server_error(request)

@@ -1,9 +1,10 @@
 """The bases of every model whose rows belong to a tenant."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, ClassVar, Self, TypeVar
 
+from django.core.exceptions import ValidationError
 from django.db import models, transaction
 from django_scopes import ScopedManager
 
@@ -85,6 +86,23 @@ class TenantOwned(models.Model):
     def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
         writable_tenant(self.tenant_id)
         return super().delete(*args, **kwargs)
+
+    # No form shows `tenant`, and Django skips each uniqueness rule that has a field not shown.
+    # These three put it back, so that a duplicate is a form error and not an IntegrityError.
+
+    def validate_constraints(self, exclude: Collection[str] | None = None) -> None:
+        self.tenant_id = writable_tenant(self.tenant_id)
+        super().validate_constraints(set(exclude or ()) - {"tenant"})
+
+    def _get_unique_checks(self, exclude: Collection[str] | None = None, **kwargs: Any) -> Any:
+        self.tenant_id = writable_tenant(self.tenant_id)
+        return super()._get_unique_checks(set(exclude or ()) - {"tenant"}, **kwargs)  # type: ignore[misc]
+
+    def unique_error_message(
+        self, model_class: type[Self], unique_check: Sequence[str]
+    ) -> ValidationError:
+        shown = [name for name in unique_check if name != "tenant"]
+        return super().unique_error_message(model_class, shown or unique_check)
 
 
 class Stamped(TenantOwned):

@@ -106,7 +106,7 @@ class Membership(Stamped):
 
 class RoleGrant(Stamped):
     membership = models.ForeignKey(Membership, models.PROTECT, related_name="grants")
-    role = models.ForeignKey(Role, models.CASCADE, related_name="grants")
+    role = models.ForeignKey(Role, models.PROTECT, related_name="grants")
     since = models.DateTimeField(_("since"), default=timezone.now, editable=False)
 
     class Meta:

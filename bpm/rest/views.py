@@ -1,0 +1,43 @@
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponseBase
+from rest_framework.exceptions import NotAuthenticated
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from bpm.rest.json import OneRenderer
+from bpm.rest.pagination import Pagination
+from bpm.tenants.directory import Caller
+from bpm.tenants.scope import tenant_scope
+
+
+class TenantView(APIView):
+    """Its handlers run as `self.caller`, inside that person's tenant."""
+
+    content_negotiation_class = OneRenderer  # type: ignore[assignment]
+    pagination_class = Pagination
+    caller: Caller
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        with ExitStack() as self._scope:
+            return super().dispatch(request, *args, **kwargs)
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        if not isinstance(request.auth, Caller):
+            raise NotAuthenticated("Send the header “Authorization: Bearer TOKEN”.")
+        self.caller = request.auth
+        self._scope.enter_context(tenant_scope(self.caller.tenant_id))
+
+    def page(
+        self, rows: QuerySet[Any, Any], render: Callable[[list[Any]], Any], *ordering: str
+    ) -> Response:
+        """One page of `rows`, which `render` turns into `results`. The order defaults to `pk`."""
+        paginator = self.pagination_class()
+        paginator.ordering = ordering or paginator.ordering
+        page = paginator.paginate_queryset(rows, self.request, self) or []
+        return paginator.get_paginated_response(render(page))

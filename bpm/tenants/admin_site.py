@@ -1,0 +1,88 @@
+"""Django's admin, open to the admins of the current tenant and showing that tenant alone."""
+
+from typing import Any, TypeVar
+
+from django.conf import settings
+from django.contrib import admin
+from django.contrib.admin.options import BaseModelAdmin
+from django.contrib.auth.views import redirect_to_login
+from django.contrib.contenttypes.models import ContentType
+from django.core.exceptions import PermissionDenied
+from django.db.models import CharField, Model, Q, QuerySet
+from django.db.models.functions import Cast
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+Row = TypeVar("Row", bound=Model)
+Parent = TypeVar("Parent", bound=Model)
+
+
+def _is_admin(request: HttpRequest) -> bool:
+    caller = getattr(request, "caller", None)
+    return bool(caller and caller.person.is_admin)
+
+
+class TenantAdminSite(admin.AdminSite):
+    site_header = site_title = _("Ooder admin")
+    index_title = _("Administration")
+    site_url = settings.LOGIN_REDIRECT_URL
+
+    def has_permission(self, request: HttpRequest) -> bool:
+        return _is_admin(request)
+
+    def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        index = reverse("admin:index")
+        if not request.user.is_authenticated:
+            return redirect_to_login(request.GET.get("next", index))
+        if not self.has_permission(request):
+            raise PermissionDenied
+        return redirect(index)
+
+    def get_urls(self) -> list[Any]:
+        # This view looks up any row of any model, with no scope.
+        return [url for url in super().get_urls() if getattr(url, "name", "") != "view_on_site"]
+
+    def get_log_entries(self, request: HttpRequest) -> QuerySet[Any]:
+        """An entry has no tenant, so it is shown only if its row is in this one."""
+        ours = Q(pk__in=[])
+        for model, kind in ContentType.objects.get_for_models(*self._registry).items():
+            rows = self.get_model_admin(model).get_queryset(request).order_by()
+            ours |= Q(content_type=kind, object_id__in=rows.values_list(Cast("pk", CharField())))
+        return super().get_log_entries(request).filter(ours)
+
+
+site = TenantAdminSite()
+
+
+class _ForAdmins(BaseModelAdmin[Row]):
+    """Lists, drop-downs and autocompletion need nothing here: they use the scoped manager."""
+
+    view_on_site: Any = False
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return _is_admin(request)
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return _is_admin(request)
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return _is_admin(request)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return _is_admin(request)
+
+
+class TenantAdmin(_ForAdmins[Row], admin.ModelAdmin[Row]):
+    """For a `TenantOwned` model, which hides and fills in its own `tenant`."""
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return _is_admin(request)
+
+
+class TenantInline(_ForAdmins[Row], admin.TabularInline[Row, Parent]):
+    extra = 0
+
+    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:  # type: ignore[override]
+        return _is_admin(request)

@@ -1,0 +1,74 @@
+from typing import Any
+
+from django import forms
+from django.contrib.auth.password_validation import validate_password
+from django.utils.translation import gettext_lazy as _
+
+from bpm.kernel.people import ADMIN
+from bpm.tenants.directory import Caller
+from bpm.tenants.models import Account, Membership, Role
+from bpm.tenants.services import tenants_of
+
+
+class MembershipForm(forms.ModelForm[Membership]):
+    """A new address moves the person to that account. The old account is never edited."""
+
+    caller: Caller
+
+    email = forms.EmailField(
+        label=_("E-mail address"), max_length=254, help_text=_("The person signs in with this.")
+    )
+    password = forms.CharField(
+        label=_("New password"),
+        required=False,
+        strip=False,
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+        help_text=_("Leave this empty to keep the password as it is."),
+    )
+    granted_roles = forms.ModelMultipleChoiceField(
+        Role.objects.none(), label=_("Roles"), required=False, widget=forms.CheckboxSelectMultiple
+    )
+
+    class Meta:
+        model = Membership
+        fields = ["username", "name", "manager", "department", "is_active"]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["granted_roles"].queryset = Role.objects.all()  # type: ignore[attr-defined]
+        if self.instance.pk:
+            roles = list(self.instance.roles.all())
+            self.initial = {
+                **self.initial,
+                "email": self.instance.account.email,
+                "granted_roles": roles,
+            }
+
+    def clean_email(self) -> str:
+        email = Account.objects.normalize_email(self.cleaned_data["email"])
+        others = Membership.objects.exclude(pk=self.instance.pk)
+        if other := others.filter(account__email=email).first():
+            raise forms.ValidationError(
+                _("%(person)s has this address already."), params={"person": other}
+            )
+        return email
+
+    def clean_password(self) -> str:
+        password: str = self.cleaned_data["password"]
+        if password and (email := self.cleaned_data.get("email")):
+            account = Account.objects.filter(email=email).first()
+            if account and tenants_of(account) - {self.caller.tenant_id}:
+                raise forms.ValidationError(
+                    _("Another organisation uses this account too, so you cannot set its password.")
+                )
+            validate_password(password, Account(email=email))
+        return password
+
+    def clean(self) -> None:
+        super().clean()
+        roles = {role.name for role in self.cleaned_data.get("granted_roles", ())}
+        stays_admin = ADMIN in roles and self.cleaned_data.get("is_active")
+        if self.instance.username == self.caller.username and not stays_admin:
+            raise forms.ValidationError(
+                _("You would lock yourself out. Ask another admin to make this change.")
+            )

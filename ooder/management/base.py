@@ -1,0 +1,66 @@
+"""What all our commands do before and after their own work."""
+
+import fcntl
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, call_command
+from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
+
+from bpm.kernel.errors import Refusal
+
+_MIGRATION_LOCK = int.from_bytes(b"ooder")
+
+
+class OoderCommand(BaseCommand):
+    """Brings the database up to date first, and prints a refusal as one line for each fault."""
+
+    requires_system_checks: Any = []  # They import every view, which most commands never use.
+    needs_database = True
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        if self.needs_database:
+            migrate_if_needed()
+        try:
+            return super().execute(*args, **options)
+        except Refusal as refusal:
+            raise CommandError(str(refusal)) from refusal
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        # Django starts the line with the exception's class name.
+        self.stderr.style_func = lambda text: text.removeprefix("CommandError: ")
+        super().run_from_argv(argv)
+
+
+def migrate_if_needed() -> None:
+    try:
+        connection.ensure_connection()
+    except OperationalError as error:
+        raise CommandError(f"Cannot reach the database: {error}") from error
+    if _behind():
+        with _only_migrator():
+            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+
+
+def _behind() -> bool:
+    executor = MigrationExecutor(connection)
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
+@contextmanager
+def _only_migrator() -> Iterator[None]:
+    """A server and its workers may start at the same moment, on one machine or several."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
+            try:
+                yield
+            finally:
+                cursor.execute("SELECT pg_advisory_unlock(%s)", [_MIGRATION_LOCK])
+    else:
+        with (settings.OODER_HOME / "migrate.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
