@@ -29,10 +29,6 @@ class MembershipForm(forms.ModelForm[Membership]):
         Role.objects.none(), label=_("Roles"), required=False, widget=forms.CheckboxSelectMultiple
     )
 
-    class Meta:
-        model = Membership
-        fields = ["username", "name", "manager", "department", "is_active"]
-
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["granted_roles"].queryset = Role.objects.all()  # type: ignore[attr-defined]

@@ -27,12 +27,10 @@ class OoderCommand(BaseCommand):
         try:
             return super().execute(*args, **options)
         except Refusal as refusal:
-            raise CommandError(str(refusal)) from refusal
-
-    def run_from_argv(self, argv: list[str]) -> None:
-        # Django starts the line with the exception's class name.
-        self.stderr.style_func = lambda text: text.removeprefix("CommandError: ")
-        super().run_from_argv(argv)
+            if not self._called_from_command_line:  # type: ignore[attr-defined]
+                raise CommandError(str(refusal)) from refusal
+            self.stderr.write(str(refusal))
+            raise SystemExit(1) from refusal
 
 
 def migrate_if_needed() -> None:
