@@ -37,6 +37,7 @@ ASGI_APPLICATION = "ooder.asgi.application"
 INSTALLED_APPS = [
     "ooder",
     "bpm.tenants",
+    "bpm.executors",
     "bpm.definitions",
     "django.contrib.admin",
     "django.contrib.auth",
