@@ -16,6 +16,8 @@ COMMANDS = {
 }
 THROW_AWAY = {"run", "validate"}
 """These get an empty data folder and no servers, so they cannot touch real data."""
+WHOLE_DATABASE = {"dumpdata", "loaddata"}
+"""Django's commands that work on every tenant at once."""
 
 
 def main() -> None:
@@ -29,6 +31,11 @@ def main() -> None:
     elif command in THROW_AWAY:
         with TemporaryDirectory(prefix="ooder-") as home:
             os.environ.update(OODER_HOME=home, DATABASE_URL="", REDIS_URL="")
+            _run_django()
+    elif command in WHOLE_DATABASE:
+        from django_scopes import scopes_disabled
+
+        with scopes_disabled():
             _run_django()
     else:
         _run_django()

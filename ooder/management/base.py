@@ -7,7 +7,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
-from django.db import OperationalError, connection
+from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 
 from bpm.kernel.errors import Refusal
@@ -35,17 +35,12 @@ class OoderCommand(BaseCommand):
 
 def migrate_if_needed() -> None:
     try:
-        connection.ensure_connection()
-    except OperationalError as error:
-        raise CommandError(f"Cannot reach the database: {error}") from error
-    if _behind():
         with _only_migrator():
-            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
-
-
-def _behind() -> bool:
-    executor = MigrationExecutor(connection)
-    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+            executor = MigrationExecutor(connection)
+            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+                call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    except DatabaseError as error:
+        raise CommandError(f"Cannot bring the database up to date: {error}") from error
 
 
 @contextmanager
@@ -59,6 +54,7 @@ def _only_migrator() -> Iterator[None]:
             finally:
                 cursor.execute("SELECT pg_advisory_unlock(%s)", [_MIGRATION_LOCK])
     else:
+        # Held before connecting: turning a new file to WAL fails at once if it is contended.
         with (settings.OODER_HOME / "migrate.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield

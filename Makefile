@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.installed
+
+.PHONY: install demo test lint format constraints
+
+install: $(READY)
+
+$(READY): pyproject.toml constraints.txt
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check \
+		--constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+demo: $(READY)
+	$(BIN)/ooder demo $(if $(PORT),--port $(PORT))
+
+test: $(READY)
+	$(BIN)/pytest $(ARGS)
+
+# mypy and the migration check load the settings, which must not touch real data.
+lint: export OODER_HOME := $(CURDIR)/build/lint
+lint: export DATABASE_URL :=
+lint: export REDIS_URL :=
+lint: $(READY)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/ooder check --fail-level WARNING
+	$(BIN)/ooder makemigrations --check --dry-run
+
+format: $(READY)
+	$(BIN)/ruff format
+	$(BIN)/ruff check --fix
+
+# Pins what .venv holds now.
+constraints:
+	$(BIN)/python -m pip list --format freeze --exclude-editable \
+		--exclude pip --exclude setuptools --exclude uv > constraints.txt

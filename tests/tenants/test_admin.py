@@ -1,0 +1,116 @@
+import re
+
+import pytest
+from django.urls import reverse
+
+from bpm.tenants.access import caller_for_token
+from bpm.tenants.admin_site import site
+from bpm.tenants.importing import PersonRow, import_people
+from bpm.tenants.models import Membership, Role
+from bpm.tenants.scope import tenant_scope
+
+PEOPLE = "/admin/tenants/membership/"
+PASSWORD = "correct horse battery"
+
+
+@pytest.fixture
+def root(client, acme, rival):
+    client.force_login(acme.account("root"))
+    return client
+
+
+def id_of(company, username):
+    with tenant_scope(company.id):
+        return Membership.objects.get(username=username).pk
+
+
+def edit(client, company, username, **changes):
+    form = {"name": username, "email": company.email(username), "is_active": "on", **changes}
+    return client.post(f"{PEOPLE}{id_of(company, username)}/change/", form)
+
+
+def errors(response):
+    assert response.status_code == 200
+    return str(response.context["errors"])
+
+
+def test_only_admins_get_in(client, acme):
+    assert client.get("/admin/", follow=True).redirect_chain[-1][0] == "/sign-in?next=/admin/"
+    client.force_login(acme.account("ann"))
+    assert client.get(PEOPLE, follow=True).status_code == 403
+
+
+@pytest.mark.parametrize("model", site._registry)
+def test_no_list_or_form_shows_another_tenant(root, model):
+    name = f"admin:{model._meta.app_label}_{model._meta.model_name}"
+    listing, form = root.get(reverse(f"{name}_changelist")), root.get(reverse(f"{name}_add"))
+    assert listing.status_code == 200
+    assert form.status_code in {200, 403}
+    assert "rival" not in (listing.text + form.text).lower()
+
+
+def test_another_tenants_person_cannot_be_opened_found_or_chosen(root, acme, rival):
+    theirs = id_of(rival, "bob")
+    assert root.get(f"{PEOPLE}{theirs}/change/").status_code == 302
+    query = {"app_label": "tenants", "model_name": "membership", "field_name": "manager"}
+    found = root.get("/admin/autocomplete/", {**query, "term": "bob"}).json()["results"]
+    assert [int(person["id"]) for person in found] == [id_of(acme, "bob")]
+    assert "valid choice" in errors(edit(root, acme, "ann", manager=theirs))
+
+
+def test_an_admin_adds_someone_who_can_then_sign_in(root, acme):
+    with tenant_scope(acme.id):
+        finance = Role.objects.get(name="finance").pk
+    form = {"username": "gus", "name": "Gus", "email": "Gus@acme.example", "is_active": "on"}
+    root.post(f"{PEOPLE}add/", {**form, "password": PASSWORD, "granted_roles": [finance]})
+    assert list(acme.caller("gus").person.roles) == ["finance"]
+    assert root.login(username="gus@acme.example", password=PASSWORD)
+
+
+def test_a_duplicate_is_a_form_error(root):
+    form = {"username": "ann", "name": "Ann", "email": "bob@acme.example"}
+    refused = errors(root.post(f"{PEOPLE}add/", form))
+    assert "Person with this Username already exists" in refused
+    assert "Bob (bob) has this address already" in refused
+    assert "already exists" in errors(root.post("/admin/tenants/role/add/", {"name": "finance"}))
+
+
+def test_a_loop_of_managers_is_refused(root, acme):
+    assert "own manager" in errors(edit(root, acme, "carol", manager=id_of(acme, "ann")))
+
+
+def test_an_admin_cannot_lock_themselves_out(root, acme):
+    assert "lock yourself out" in errors(edit(root, acme, "root"))
+
+
+def test_an_account_that_another_tenant_uses_is_out_of_reach(root, acme, rival):
+    theirs = rival.email("root")
+    assert "cannot set" in errors(edit(root, acme, "ann", email=theirs, password=PASSWORD))
+    assert edit(root, acme, "ann", email=theirs).status_code == 302
+    assert edit(root, acme, "ann", email="mine@acme.example").status_code == 302
+    assert not rival.account("root").has_usable_password()
+
+
+def test_recent_actions_stay_in_their_tenant(root, acme, rival):
+    import_people(rival.id, [PersonRow("", "guest", acme.email("root"), roles=("admin",))])
+    root.post("/admin/tenants/department/add/", {"name": "Skunkworks"}, follow=True)
+    assert "Skunkworks" in root.get("/admin/").text
+    root.post("/switch-tenant", {"tenant": "rival"})
+    assert "Skunkworks" not in root.get("/admin/").text
+
+
+def test_a_token_is_shown_once_and_deleting_it_revokes_it(root, acme):
+    tokens = "/admin/tenants/apitoken/"
+    page = root.post(f"{tokens}add/", {"membership": id_of(acme, "ann"), "name": "ERP"})
+    secret = re.search(r'value="(ooder_[^"]+)"', page.text)[1]
+    assert caller_for_token(secret).username == "ann"
+    assert secret not in root.get(tokens).text
+    root.post(f"{tokens}{page.context['token'].pk}/delete/", {"post": "yes"})
+    assert caller_for_token(secret) is None
+
+
+def test_people_and_built_in_roles_are_never_deleted(root, acme):
+    with tenant_scope(acme.id):
+        auditor = Role.objects.get(name="auditor").pk
+    for address in (f"{PEOPLE}{id_of(acme, 'ann')}", f"/admin/tenants/role/{auditor}"):
+        assert root.post(f"{address}/delete/", {"post": "yes"}).status_code == 403
