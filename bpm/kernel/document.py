@@ -1,10 +1,11 @@
 """The one model of a process definition. Files, REST, drafts and versions all go through it."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
+from bpm.kernel.values import dumps
 from bpm.kernel.vocabulary import (
     ActivityType,
     EventMergeMode,
@@ -21,17 +22,31 @@ from bpm.kernel.vocabulary import (
     Trigger,
 )
 
+
+def _spell_literal(value: object) -> object:
+    """YAML reads `n: 0` as a number. In `[a, b]` it loses whether `a` was a name or a text."""
+    if isinstance(value, str):
+        return value
+    literal = dumps(value).decode()
+    return value if '"' in literal else literal
+
+
+Upper = BeforeValidator(lambda value: value.strip().upper() if isinstance(value, str) else value)
+Lower = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+
 Identifier = Annotated[str, Field(min_length=1, max_length=200)]
 Name = Annotated[str, Field(max_length=200)]
 Count = Annotated[int, Field(ge=0, le=100_000)]
 Positive = Annotated[int, Field(ge=1, le=100_000)]
-Expression = str
+Expression = Annotated[str, BeforeValidator(_spell_literal)]
 Template = str
 Duration = str
 
 
 class Part(BaseModel):
-    model_config = ConfigDict(alias_generator=to_camel, extra="forbid", frozen=True)
+    model_config = ConfigDict(
+        alias_generator=to_camel, extra="forbid", frozen=True, coerce_numbers_to_str=True
+    )
 
 
 class Assignee(Part):
@@ -52,7 +67,7 @@ class Form(Part):
 
 
 class Http(Part):
-    method: str = "GET"
+    method: Annotated[Literal["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"], Upper] = "GET"
     url: Template
     headers: dict[str, Template] = {}
     body: Any = Field(None, alias="json")
@@ -80,15 +95,15 @@ class Config(Part):
 
     # TASK
     assign: dict[str, Expression] = {}
-    language: Language | None = None
+    language: Annotated[Language, Lower] | None = None
     source: str | None = None
     http: Http | None = None
     inputs: dict[str, Expression] = {}
 
     # HUMAN
     assignee: Assignee | None = None
-    signing: SigningMode | Quorum = SigningMode.ANY
-    operations: list[Operation] = []
+    signing: Annotated[SigningMode, Lower] | Quorum = SigningMode.ANY
+    operations: list[Annotated[Operation, Upper]] = []
     form: Form = Form()
     allow_self_approval: bool = False
     distinct_from: list[str] = []
@@ -96,7 +111,7 @@ class Config(Part):
     special_send_targets: list[str] | None = None
 
     # AGENT_EVENT
-    event_type: EventType = EventType.MESSAGE
+    event_type: Annotated[EventType, Lower] = EventType.MESSAGE
     event_name: Identifier | None = None
     correlation_key: Expression | None = None
     condition: Expression | None = None
@@ -111,13 +126,13 @@ class Config(Part):
 
 class Activity(Part):
     activity_id: Identifier
-    activity_type: ActivityType
+    activity_type: Annotated[ActivityType, Upper]
     name: Name = ""
-    task_mode: TaskMode | None = None
-    human_mode: HumanMode | None = None
-    event_merge_mode: EventMergeMode | None = None
-    split_mode: SplitMode | None = None
-    join_mode: JoinMode | None = None
+    task_mode: Annotated[TaskMode, Upper] | None = None
+    human_mode: Annotated[HumanMode, Upper] | None = None
+    event_merge_mode: Annotated[EventMergeMode, Upper] | None = None
+    split_mode: Annotated[SplitMode, Upper] | None = None
+    join_mode: Annotated[JoinMode, Upper] | None = None
     skill_id: Identifier | None = None
     swim_lane_id: Identifier | None = None
     config: Config = Field(default_factory=Config)
@@ -130,8 +145,8 @@ class Transition(Part):
     condition: Expression | None = None
     default: bool = False
     priority: Annotated[int, Field(ge=-1_000_000, le=1_000_000)] = 0
-    transition_type: TransitionType = TransitionType.FORWARD
-    trigger: Trigger = Trigger.DONE
+    transition_type: Annotated[TransitionType, Upper] = TransitionType.FORWARD
+    trigger: Annotated[Trigger, Lower] = Trigger.DONE
 
 
 class SwimLane(Part):
@@ -143,7 +158,7 @@ class SwimLane(Part):
 class GuardConfig(Part):
     max_retry: Count = 3
     max_global_backward: Count = 5
-    no_match_policy: NoMatchPolicy = NoMatchPolicy.DEFAULT
+    no_match_policy: Annotated[NoMatchPolicy, Upper] = NoMatchPolicy.DEFAULT
     owner_role: str | None = None
 
 

@@ -1,7 +1,6 @@
 """Evaluates parsed expressions, within a budget of work."""
 
 import ast
-import threading
 from collections import ChainMap
 from collections.abc import Mapping
 from decimal import DecimalException
@@ -21,10 +20,16 @@ _BUDGET = 4 * MAX_BYTES
 _NODE_COST = 16
 _SIZED = frozenset({str, list, dict})
 
+# An evaluator is costly to set up and serves one call at a time. `pop` and `append` are atomic.
+_idle: list["_Evaluator"] = []
+
 
 def evaluate(source: str, names: Mapping[str, Json]) -> Json:
     tree = parse(source)[0]
-    evaluator = _thread.evaluator
+    try:
+        evaluator = _idle.pop()
+    except IndexError:
+        evaluator = _Evaluator()
     evaluator.names, evaluator.budget = names, _BUDGET
     try:
         value = evaluator._eval(tree)
@@ -36,7 +41,8 @@ def evaluate(source: str, names: Mapping[str, Json]) -> Json:
     except DecimalException:
         raise Cause(OUT_OF_RANGE).within(source) from None
     finally:
-        evaluator.names = None
+        del evaluator.names
+        _idle.append(evaluator)
 
 
 def holds(source: str, names: Mapping[str, Json]) -> bool:
@@ -134,11 +140,3 @@ class _Evaluator(SimpleEval):  # type: ignore[misc]
             return kept
         finally:
             self.names = outer
-
-
-class _PerThread(threading.local):
-    def __init__(self) -> None:
-        self.evaluator: Json = _Evaluator()
-
-
-_thread = _PerThread()

@@ -99,6 +99,10 @@ class _Builder:
                 return ast.Compare(self.build(left), comparisons, self._each(others))
             case ast.IfExp(test, then, otherwise):
                 return ast.IfExp(self.build(test), self.build(then), self.build(otherwise))
+        return self._compound(node)
+
+    def _compound(self, node: ast.expr) -> ast.expr:
+        match node:
             case ast.List(entries):
                 return ast.List(self._each(entries))
             case ast.Dict(keys, values) if all(keys):

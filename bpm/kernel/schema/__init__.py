@@ -1,0 +1,61 @@
+"""The JSON Schema of a process's variables.
+
+jsonschema is slow to import, so the modules that need it are loaded at the first use.
+"""
+
+from collections.abc import Collection
+from copy import deepcopy
+from itertools import islice
+
+from bpm.kernel.errors import Fault
+from bpm.kernel.values import Json, Variables
+
+MAX_FAULTS = 100
+
+
+class Schema:
+    """Compiled once. Raises Invalid, with every fault, for a schema that cannot be used."""
+
+    def __init__(self, schema: dict[str, Json]) -> None:
+        from bpm.kernel.schema.compiling import compile_schema
+
+        self._validator = compile_schema(schema)
+
+    def faults(self, variables: Variables, only: Collection[str] | None = None) -> list[Fault]:
+        """What is wrong with the variables, or with those top-level ones named in `only`."""
+        from bpm.kernel.schema.keywords import as_fault
+
+        errors = (
+            error
+            for error in self._validator.iter_errors(variables)
+            if only is None or (error.path and error.path[0] in only)
+        )
+        return list(dict.fromkeys(map(as_fault, islice(errors, MAX_FAULTS))))
+
+    def with_defaults(self, variables: Variables) -> Variables:
+        """A copy in which each absent property, at any depth, has its `default`."""
+        filled: Variables = _fill(self._validator.schema, variables)
+        return filled
+
+
+def check_variables(
+    schema: dict[str, Json], variables: Variables, *, only: Collection[str] | None = None
+) -> list[Fault]:
+    return Schema(schema).faults(variables, only)
+
+
+def _fill(schema: Json, value: Json) -> Json:
+    if not isinstance(schema, dict):
+        return value
+    if isinstance(value, list):
+        return [_fill(schema.get("items"), entry) for entry in value]
+    if isinstance(value, dict):
+        value = dict(value)
+        for name, part in schema.get("properties", {}).items():
+            if name in value:
+                value[name] = _fill(part, value[name])
+            elif isinstance(part, dict) and "default" in part:
+                value[name] = deepcopy(part["default"])
+        for part in schema.get("allOf", ()):
+            value = _fill(part, value)
+    return value

@@ -1,0 +1,110 @@
+"""Checks a schema and writes out its `$ref`s, so that using it can neither fetch nor loop."""
+
+from jsonschema import Draft202012Validator
+from jsonschema.exceptions import best_match
+from pydantic_core import SchemaError
+from referencing import Registry
+from referencing.exceptions import Unresolvable
+from referencing.jsonschema import DRAFT202012
+
+from bpm.kernel.errors import Fault, Invalid
+from bpm.kernel.schema.keywords import Validator, compile_pattern, formats
+from bpm.kernel.values import MAX_DEPTH, Json
+from bpm.kernel.wording import quote, shorten
+
+MAX_PARTS = 2_000
+
+_ONE = {"additionalProperties", "contains", "else", "if", "items", "not", "propertyNames", "then"}
+_LISTED = {"allOf", "anyOf", "oneOf", "prefixItems"}
+_NAMED = {"$defs", "definitions", "dependentSchemas", "properties"}
+# A `$schema` would make the library change back to its own keywords.
+_DROPPED = {"$schema", "$id", "$ref"}
+_UNBOUNDED = {"$dynamicRef", "patternProperties", "unevaluatedItems", "unevaluatedProperties"}
+
+
+def compile_schema(schema: dict[str, Json]) -> Json:
+    expander = _Expander(schema)
+    expanded = expander.expand(schema, ())
+    faults = expander.faults
+    for error in Draft202012Validator(Draft202012Validator.META_SCHEMA).iter_errors(expanded):
+        cause = best_match([error])
+        message = f"This is not valid JSON Schema: {shorten(cause.message)}."
+        faults.append(Fault(".".join(map(str, cause.absolute_path)), message))
+    if faults:
+        raise Invalid.because(list(dict.fromkeys(faults)))
+    return Validator(expanded, format_checker=formats, registry=Registry())
+
+
+class _Expander:
+    def __init__(self, root: dict[str, Json]) -> None:
+        document = DRAFT202012.create_resource(root)
+        self.resolver = Registry().with_resource("", document).resolver()
+        self.faults: list[Fault] = []
+        self.following: list[str] = []
+        self.parts = 0
+
+    def expand(self, schema: Json, path: tuple[str, ...]) -> Json:
+        self.parts += 1
+        if self.parts > MAX_PARTS or len(path) + len(self.following) > MAX_DEPTH:
+            limits = f"{MAX_PARTS:,} parts, {MAX_DEPTH} deep, with each `$ref` written out"
+            raise Invalid.because([Fault("", f"The schema is past its limits: {limits}.")])
+        if not isinstance(schema, dict):
+            return schema
+        expanded = {
+            keyword: self._keyword(keyword, rule, (*path, keyword))
+            for keyword, rule in schema.items()
+            if keyword not in _DROPPED
+        }
+        if "$ref" not in schema:
+            return expanded
+        target = self._follow(schema["$ref"], path)
+        if isinstance(target, dict) and not (target.keys() & expanded.keys()):
+            both = target | expanded
+            # These two change their meaning with the keywords beside them.
+            if not expanded or not both.keys() & {"additionalProperties", "prefixItems"}:
+                return both
+        return {"allOf": [target, expanded]}
+
+    def _fault(self, path: tuple[str, ...], message: str) -> None:
+        self.faults.append(Fault(".".join(path), message))
+
+    def _keyword(self, keyword: str, rule: Json, path: tuple[str, ...]) -> Json:
+        if keyword in _ONE:
+            return self.expand(rule, path)
+        if keyword in _LISTED and isinstance(rule, list):
+            return [self.expand(part, (*path, str(index))) for index, part in enumerate(rule)]
+        if keyword in _NAMED and isinstance(rule, dict):
+            return {name: self.expand(part, (*path, name)) for name, part in rule.items()}
+        if keyword in _UNBOUNDED:
+            mend = "Use `properties`, `additionalProperties`, `items` or `$ref`."
+            self._fault(path, f"{quote(keyword)} is not supported. {mend}")
+        elif keyword == "pattern" and isinstance(rule, str):
+            try:
+                compile_pattern(rule)
+            except SchemaError:
+                mend = "Write a regular expression with no look-around or back-reference."
+                self._fault(path, f"The pattern {quote(rule)} cannot be used. {mend}")
+        return rule
+
+    def _follow(self, reference: Json, path: tuple[str, ...]) -> Json:
+        if reference == "#" or reference in self.following:
+            self._fault(path, f"{quote(reference)} refers to itself. Write out the levels needed.")
+            return True
+        target = self._look_up(reference)
+        if target is None:
+            mend = "Put the part under `$defs` and refer to it as `#/$defs/name`."
+            self._fault(path, f"{quote(reference)} is not a part of this schema. {mend}")
+            return True
+        self.following.append(reference)
+        expanded = self.expand(target, path)
+        self.following.pop()
+        return expanded
+
+    def _look_up(self, reference: Json) -> Json:
+        if not str(reference).startswith("#/"):
+            return None
+        try:
+            return self.resolver.lookup(reference).contents
+        except (Unresolvable, AttributeError, TypeError, ValueError):
+            # The library raises the last three for a pointer that leads through a non-schema.
+            return None

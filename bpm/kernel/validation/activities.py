@@ -1,0 +1,162 @@
+"""Checks each activity's own fields."""
+
+import re
+from collections.abc import Iterator
+
+from bpm.kernel.document import Activity, Config, Definition, Http, Part, Quorum
+from bpm.kernel.durations import parse_duration
+from bpm.kernel.validation.kinds import ALWAYS, kind_of
+from bpm.kernel.validation.review import Node, Place, Review
+from bpm.kernel.values import Json
+from bpm.kernel.vocabulary import ActivityType, HumanMode, Operation, SplitMode
+from bpm.kernel.wording import quote
+
+_DECIDE_THE_KIND = frozenset({"activityType", "taskMode", "eventType", "config"})
+_RESERVED = frozenset({"", "output", "steps"})
+_HEADER_NAME = re.compile(r"[-\w!#$%&'*+.^`|~]+", re.ASCII)
+_URL_START = re.compile(r"https?://\S|\{\{", re.IGNORECASE)
+
+
+def check_activity(node: Node, definition: Definition, review: Review) -> None:
+    activity, config, place = node.activity, node.activity.config, node.place.at("config")
+    if _DECIDE_THE_KIND.isdisjoint(node.unreadable):
+        _check_kind(node, review)
+    if activity.skill_id:
+        review.exists(node.place.at("skillId"), "skill", activity.skill_id, review.known.skills)
+    if activity.swim_lane_id:
+        review.exists(node.place.at("swimLaneId"), "swimlane", activity.swim_lane_id, review.lanes)
+    if (called := config.process_def_id) and called != definition.process_def_id:
+        review.exists(place.at("processDefId"), "published process", called, review.known.processes)
+    if config.http:
+        _check_http(config.http, place.at("http"), review)
+    if node.type is ActivityType.HUMAN:
+        _check_holders(node, review)
+        _check_powers(node, review)
+    _check_expressions(node, review)
+    _check_durations(config, place, review)
+
+
+def _given(part: Part) -> Iterator[str]:
+    for name, field in type(part).model_fields.items():
+        if name in part.model_fields_set and getattr(part, name) != field.default:
+            yield field.alias or name
+
+
+def _check_kind(node: Node, review: Review) -> None:
+    activity = node.activity
+    kind = kind_of(activity)
+    if kind is None:
+        review.fault(
+            node.place.at("activityType"),
+            f"{quote(activity.activity_type)} is not supported. Use a TASK that calls the model.",
+        )
+        return
+    given = dict.fromkeys(_given(activity), node.place)
+    given |= {name: node.place.at("config") for name in _given(activity.config)}
+    for name, place in given.items():
+        if name not in (*ALWAYS, *kind.needs, *kind.takes):
+            review.fault(
+                place.at(name),
+                f"This does not apply to {kind.name}. Remove it, or change the kind.",
+            )
+    own_fields = {field.alias for field in Activity.model_fields.values()}
+    for name in kind.needs:
+        if name not in given and name not in node.unreadable:
+            place = node.place.at(name) if name in own_fields else node.place.at("config", name)
+            review.fault(place, f"This is missing, and {kind.name} needs it. Add it.")
+    if activity.split_mode is SplitMode.EVENT_SPLIT and node.type is not ActivityType.AGENT_EVENT:
+        review.fault(
+            node.place.at("splitMode"), "`EVENT_SPLIT` is for an AGENT_EVENT. Choose another split."
+        )
+
+
+def _check_expressions(node: Node, review: Review) -> None:
+    config, place = node.activity.config, node.place.at("config")
+    mappings = {"assign": config.assign, "inputs": config.inputs, "outputs": config.outputs}
+    for field, mapping in mappings.items():
+        writes_variables = field != "inputs" and node.type is not ActivityType.END
+        for name, source in mapping.items():
+            review.expression(place.at(field, name), source)
+            if writes_variables and name in _RESERVED:
+                review.fault(place.at(field), f"{quote(name)} cannot name a variable. Rename it.")
+    for field, optional in {
+        "correlationKey": config.correlation_key,
+        "condition": config.condition,
+        "forEach.items": config.for_each.items if config.for_each else None,
+    }.items():
+        if optional is not None:
+            review.expression(place.at(field), optional)
+
+
+def _check_durations(config: Config, place: Place, review: Review) -> None:
+    durations = {"timeout": config.timeout, "retryDelay": config.retry_delay, "after": config.after}
+    for field, text in durations.items():
+        if text is not None:
+            try:
+                parse_duration(text)
+            except ValueError as error:
+                review.fault(place.at(field), str(error))
+
+
+def _check_http(http: Http, place: Place, review: Review) -> None:
+    if not _URL_START.match(http.url):
+        review.fault(place.at("url"), f"{quote(http.url)} is no web address. Start with https://.")
+    for name in http.headers:
+        if not _HEADER_NAME.fullmatch(name):
+            review.fault(
+                place.at("headers"), f"{quote(name)} cannot name a header. Use letters and hyphens."
+            )
+    pending: list[tuple[Place, Json]] = [
+        (place, {"url": http.url, "headers": http.headers, "json": http.body})
+    ]
+    for where, value in pending:
+        if isinstance(value, str):
+            review.template(where, value)
+        elif isinstance(value, dict | list):
+            entries = value.items() if isinstance(value, dict) else enumerate(value)
+            pending.extend((where.at(key), entry) for key, entry in entries)
+
+
+def _check_holders(node: Node, review: Review) -> None:
+    activity, config, place = node.activity, node.activity.config, node.place.at("config")
+    lane = activity.swim_lane_id
+    if config.assignee:
+        review.assignee(place.at("assignee"), config.assignee)
+    elif not (lane and review.lanes.get(lane, True)) and not any(
+        field in node.unreadable for field in ("assignee", "swimLaneId", "config")
+    ):
+        review.fault(
+            place.at("assignee"),
+            "Nobody is assigned. Add one such as `{role: finance}`, or a swimlane that has one.",
+        )
+    users = set(config.assignee.users or ()) if config.assignee else set()
+    if isinstance(config.signing, Quorum) and 0 < len(users) < config.signing.quorum:
+        review.fault(
+            place.at("signing"),
+            f"A quorum of {config.signing.quorum} exceeds the {len(users)} assigned. Lower it.",
+        )
+    for other in config.distinct_from:
+        if review.exists(place.at("distinctFrom"), "activity", other, review.nodes) and (
+            review.nodes[other].type not in {ActivityType.HUMAN, None}
+        ):
+            review.fault(
+                place.at("distinctFrom"),
+                f"No person decides {quote(other)}. Name a HUMAN activity.",
+            )
+
+
+def _check_powers(node: Node, review: Review) -> None:
+    config, place = node.activity.config, node.place.at("config")
+    if node.activity.human_mode is HumanMode.EXCEPTION_INTERVENTION:
+        review.fault(
+            node.place.at("humanMode"),
+            "Only a guard opens an `EXCEPTION_INTERVENTION`. Use CONFIRM, FORM or APPROVAL.",
+        )
+    if Operation.INTERVENE_EXCEPTION in config.operations:
+        review.fault(
+            place.at("operations"), "`INTERVENE_EXCEPTION` is for a guard's task only. Remove it."
+        )
+    for target in config.special_send_targets or ():
+        review.exists(place.at("specialSendTargets"), "activity", target, review.nodes)
+    for name in sorted(set(config.form.edit).intersection(config.form.hide)):
+        review.fault(place.at("form"), f"{quote(name)} is in both `edit` and `hide`. Keep one.")

@@ -1,0 +1,69 @@
+"""Which fields each kind of activity takes, and which it needs."""
+
+from dataclasses import dataclass
+
+from bpm.kernel.document import Activity
+from bpm.kernel.vocabulary import ActivityType, EventType, TaskMode
+
+
+@dataclass(frozen=True, slots=True)
+class Kind:
+    """Fields are named as in a document; those of `config` have no prefix."""
+
+    name: str
+    needs: tuple[str, ...] = ()
+    takes: tuple[str, ...] = ()
+
+
+ALWAYS = ("activityId", "activityType", "name", "swimLaneId", "config", "outputs")
+
+_JOIN = ("joinMode", "quorum")
+_STEP = (*_JOIN, "splitMode", "timeout", "maxRetry", "retryDelay", "mandatory", "forEach")
+_TASK = (*_STEP, "taskMode")
+_WAIT = (*_STEP, "eventType", "eventMergeMode")
+_HUMAN = (
+    *_STEP,
+    *("humanMode", "assignee", "signing", "operations", "form", "allowSelfApproval"),
+    *("distinctFrom", "approves", "specialSendTargets"),
+)
+
+_BY_TYPE = {
+    ActivityType.START: Kind("a START", takes=("splitMode", "maxRetry")),
+    ActivityType.END: Kind("an END", takes=(*_JOIN, "mandatory", "outcome", "terminate")),
+    ActivityType.HUMAN: Kind("a HUMAN activity", takes=_HUMAN),
+    ActivityType.SUBPROCESS: Kind(
+        "a SUBPROCESS with no graph of its own", ("processDefId",), _STEP
+    ),
+    ActivityType.CALL_ACTIVITY: Kind(
+        "a CALL_ACTIVITY", ("processDefId",), (*_STEP, "inputs", "handOver")
+    ),
+}
+_BY_TASK_MODE = {
+    None: Kind("a TASK with no `taskMode`", takes=_TASK),
+    TaskMode.SKILLS: Kind("a SKILLS task", ("skillId",), (*_TASK, "inputs")),
+    TaskMode.SERVICE: Kind("a SERVICE task", ("http",), _TASK),
+    TaskMode.SCRIPT: Kind("a SCRIPT task with no `source`", ("assign",), _TASK),
+}
+_BY_EVENT_TYPE = {
+    EventType.MESSAGE: Kind("a message", ("eventName",), (*_WAIT, "correlationKey", "condition")),
+    EventType.SIGNAL: Kind("a signal", ("eventName",), (*_WAIT, "condition")),
+    EventType.TIMER: Kind("a timer", ("after",), _WAIT),
+}
+_PROGRAM = Kind("a SCRIPT task that runs a program", ("language", "source"), _TASK)
+_NESTED = Kind("a SUBPROCESS with its own graph", ("activities", "transitions"), _STEP)
+
+
+def kind_of(activity: Activity) -> Kind | None:
+    """None for a type that the engine cannot run."""
+    config = activity.config
+    match activity.activity_type:
+        case ActivityType.TASK:
+            is_program = activity.task_mode is TaskMode.SCRIPT and (
+                config.source or config.language
+            )
+            return _PROGRAM if is_program else _BY_TASK_MODE[activity.task_mode]
+        case ActivityType.AGENT_EVENT:
+            return _BY_EVENT_TYPE[config.event_type]
+        case ActivityType.SUBPROCESS if config.activities:
+            return _NESTED
+    return _BY_TYPE.get(activity.activity_type)

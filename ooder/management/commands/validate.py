@@ -1,0 +1,32 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from bpm import skills
+from bpm.kernel.errors import Invalid
+from bpm.kernel.reading import as_document, read_document
+from bpm.kernel.validation import Known, validate
+from bpm.kernel.values import MAX_BYTES, dumps
+from ooder.management.base import OoderCommand
+
+
+class Command(OoderCommand):
+    help = "Checks a process definition, in JSON or YAML, and lists every fault."
+    needs_database = False
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path)
+        parser.add_argument(
+            "--json", action="store_true", help="print a valid definition as it was understood"
+        )
+
+    def handle(self, *args: Any, file: Path, json: bool, **options: Any) -> str:
+        try:
+            with file.open("rb") as stream:
+                data = stream.read(MAX_BYTES + 1)
+        except OSError as error:
+            raise Invalid("Cannot read %(file)s: %(why)s.", file=file, why=error.strerror) from None
+        definition = validate(read_document(data), Known(skills=skills.registered()))
+        if json:
+            return dumps(as_document(definition)).decode()
+        return f"{definition.process_def_id} is valid. Publishing also checks people and calls."
