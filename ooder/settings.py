@@ -139,6 +139,8 @@ TEMPLATES = [
         },
     }
 ]
+# The admin page of a draft has about 25 fields for each step.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_assets / "static"]
 SERVESTATIC_USE_FINDERS = True

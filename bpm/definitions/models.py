@@ -137,7 +137,7 @@ class GuardConfig(TenantOwned):
     max_retry = models.PositiveIntegerField(_("retries of a step"), null=True, blank=True)
     max_global_backward = models.PositiveIntegerField(_("times going back"), null=True, blank=True)
     no_match_policy = _choice(_("when no route holds"), vocabulary.NoMatchPolicy)
-    owner_role = models.CharField(_("role that intervenes"), max_length=200, blank=True)
+    owner_role = models.TextField(_("role that intervenes"), blank=True)
 
     class Meta:
         verbose_name = verbose_name_plural = _("guards")

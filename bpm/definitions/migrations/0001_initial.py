@@ -124,9 +124,7 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "owner_role",
-                    models.CharField(
-                        blank=True, max_length=200, verbose_name="role that intervenes"
-                    ),
+                    models.TextField(blank=True, verbose_name="role that intervenes"),
                 ),
                 (
                     "tenant",

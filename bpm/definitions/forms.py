@@ -1,0 +1,78 @@
+from typing import Any
+
+from django import forms
+from django.utils.text import normalize_newlines
+from django.utils.translation import gettext_lazy as _
+
+from bpm.definitions.drafts import Draft
+from bpm.definitions.models import Process
+from bpm.kernel.errors import Invalid
+from bpm.kernel.reading import read_document
+from bpm.kernel.values import MAX_BYTES, Json
+
+
+class TextArea(forms.CharField):
+    """Gives back exactly the text it was shown, so that saving alone changes no draft."""
+
+    def to_python(self, value: Any) -> str:
+        text = normalize_newlines(value or "")
+        return text if text.strip() else ""
+
+
+class YamlArea(TextArea):
+    def validate(self, value: str) -> None:
+        super().validate(value)
+        if value:
+            _read(value.encode())
+
+
+class ProcessForm(forms.ModelForm[Process]):
+    opened = forms.CharField(widget=forms.HiddenInput, required=False)
+    """The draft's fingerprint when the page was opened."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.instance.pk:
+            self.fields["opened"].initial = Draft.of_process(self.instance).fingerprint
+
+    def clean_process_def_id(self) -> str:
+        process_def_id: str = self.cleaned_data["process_def_id"]
+        others = Process.objects.exclude(pk=self.instance.pk)
+        if others.filter(process_def_id=process_def_id).exists():
+            raise forms.ValidationError(_("Another process has this id."))
+        return process_def_id
+
+    def clean(self) -> None:
+        super().clean()
+        if self.instance.pk and self.cleaned_data.get("opened") != self.fields["opened"].initial:
+            raise forms.ValidationError(
+                _(
+                    "This draft has changed since you opened it, so nothing was saved. "
+                    "Open it again in another tab, and make your changes there."
+                )
+            )
+
+
+class ImportForm(forms.Form):
+    file = forms.FileField(
+        label=_("JSON or YAML file"), widget=forms.FileInput({"accept": ".json,.yaml,.yml"})
+    )
+    overwrite = forms.BooleanField(
+        label=_("Replace the draft even if it has unpublished changes"), required=False
+    )
+
+    def clean_file(self) -> Json:
+        # One byte more than the limit, which the reader then refuses.
+        return _read(self.cleaned_data["file"].read(MAX_BYTES + 1))
+
+
+def _read(content: bytes) -> Json:
+    try:
+        return read_document(content)
+    except Invalid as refusal:
+        raise forms.ValidationError(explain(refusal)) from None
+
+
+def explain(refusal: Exception) -> list[str]:
+    """One line for each fault."""
+    return [str(fault) for fault in getattr(refusal, "faults", ()) or [refusal]]

@@ -1,0 +1,148 @@
+"""Turning a document or a draft into a new version, and keeping the draft in step."""
+
+from django.db import transaction
+from django.db.models import Max
+
+from bpm import skills
+from bpm.definitions.drafts import Draft
+from bpm.definitions.models import Process, Version
+from bpm.definitions.versions import Published, current_ids, published
+from bpm.kernel.errors import Conflict, Invalid, NotFound
+from bpm.kernel.reading import as_document
+from bpm.kernel.validation import Known, validate
+from bpm.kernel.validation.review import Review
+from bpm.kernel.validation.shape import read_shape
+from bpm.kernel.values import Json, dumps, loads
+from bpm.tenants.directory import Caller
+from bpm.tenants.models import restamp
+from bpm.tenants.scope import tenant_scope
+
+
+def publish(caller: Caller, document: Json) -> Published:
+    """Publish a document. The draft follows it, unless that would destroy unpublished changes."""
+    caller.require_admin()
+    document = _checked(caller, document)
+    incoming = Draft.of_document(document)
+    with tenant_scope(caller.tenant_id):
+        with transaction.atomic():
+            process, created = _locked(caller, document["processDefId"])
+            draft = Draft.of_process(process)
+            version = _add_version(caller, process, document)
+            if created or draft.fingerprint in (
+                process.published_fingerprint,
+                incoming.fingerprint,
+            ):
+                incoming.write(process)
+                process.based_on = version.number
+            process.published_fingerprint = incoming.fingerprint
+            process.save()
+        return published(version.pk)
+
+
+def publish_draft(caller: Caller, process: Process) -> Published:
+    """Publish the draft as it is stored now."""
+    caller.require_admin()
+    with tenant_scope(caller.tenant_id):
+        with transaction.atomic():
+            process = _locked_again(caller, process)
+            draft = Draft.of_process(process)
+            if draft.fingerprint == process.published_fingerprint:
+                raise Conflict("There are no changes to publish.")
+            version = _add_version(caller, process, _checked(caller, draft.document()))
+            _mark_as_published(process, draft, version)
+        return published(version.pk)
+
+
+def discard_changes(caller: Caller, process: Process) -> None:
+    """Put the draft back to the current version."""
+    caller.require_admin()
+    with tenant_scope(caller.tenant_id), transaction.atomic():
+        process = _locked_again(caller, process)
+        version = process.versions.order_by("number").last()
+        if version is None:
+            raise Conflict("Nothing is published yet, so there is no version to go back to.")
+        draft = Draft.of_document(loads(version.document))
+        draft.write(process)
+        _mark_as_published(process, draft, version)
+
+
+def import_draft(caller: Caller, document: Json, *, overwrite: bool = False) -> Process:
+    """Make a document the draft of its process. Its graph may still have faults."""
+    caller.require_admin()
+    document = _well_formed(document)
+    with tenant_scope(caller.tenant_id), transaction.atomic():
+        process, created = _locked(caller, document["processDefId"])
+        if not (created or overwrite) and has_unpublished_changes(process):
+            raise Conflict(
+                "The draft of “%(process)s” has unpublished changes, which the file would replace.",
+                process=process,
+            )
+        Draft.of_document(document).write(process)
+        process.based_on = _current_number(process)
+        process.save()
+    return process
+
+
+def has_unpublished_changes(process: Process) -> bool:
+    return Draft.of_process(process).fingerprint != process.published_fingerprint
+
+
+def lock_drafts(caller: Caller) -> None:
+    """Make the tenant's saves and publishes take turns, until the transaction ends.
+
+    It locks the tenant's row, because a new process has none of its own yet.
+    """
+    restamp(caller.tenant_id)
+
+
+def _checked(caller: Caller, document: Json) -> Json:
+    directory = caller.directory
+    known = Known(
+        skills=frozenset(skills.registered()),
+        roles=frozenset(directory.roles),
+        users=frozenset(directory.people),
+        processes=frozenset(current_ids(directory)),
+    )
+    return as_document(validate(document, known))
+
+
+def _well_formed(document: Json) -> Json:
+    """Rows have no place for an unknown field or a value of the wrong type."""
+    review = Review(Known())
+    definition = read_shape(document, review)
+    if review.faults:
+        raise Invalid.because(review.faults)
+    return as_document(definition)
+
+
+def _locked(caller: Caller, process_def_id: str) -> tuple[Process, bool]:
+    lock_drafts(caller)
+    return Process.objects.get_or_create(process_def_id=process_def_id)
+
+
+def _locked_again(caller: Caller, process: Process) -> Process:
+    lock_drafts(caller)
+    try:
+        return Process.objects.get(pk=process.pk)
+    except Process.DoesNotExist:
+        raise NotFound("There is no such process.") from None
+
+
+def _current_number(process: Process) -> int:
+    number: int = process.versions.aggregate(last=Max("number", default=0))["last"]
+    return number
+
+
+def _add_version(caller: Caller, process: Process, document: Json) -> Version:
+    return Version.objects.create(
+        process=process,
+        number=_current_number(process) + 1,
+        document=dumps(document).decode(),
+        published_by=caller.username,
+    )
+
+
+def _mark_as_published(process: Process, draft: Draft, version: Version) -> None:
+    process.published_fingerprint = draft.fingerprint
+    process.based_on = version.number
+    process.save()
