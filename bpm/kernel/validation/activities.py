@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from bpm.kernel.document import Activity, Config, Definition, Http, Part, Quorum
 from bpm.kernel.durations import parse_duration
 from bpm.kernel.validation.kinds import ALWAYS, kind_of
+from bpm.kernel.validation.reads import expressions_in, templates_in
 from bpm.kernel.validation.review import Node, Place, Review
-from bpm.kernel.values import Json
 from bpm.kernel.vocabulary import ActivityType, HumanMode, Operation, SplitMode
 from bpm.kernel.wording import quote
 
@@ -72,20 +72,13 @@ def _check_kind(node: Node, review: Review) -> None:
 
 def _check_expressions(node: Node, review: Review) -> None:
     config, place = node.activity.config, node.place.at("config")
-    mappings = {"assign": config.assign, "inputs": config.inputs, "outputs": config.outputs}
-    for field, mapping in mappings.items():
-        writes_variables = field != "inputs" and node.type is not ActivityType.END
-        for name, source in mapping.items():
-            review.expression(place.at(field, name), source)
-            if writes_variables and name in _RESERVED:
-                review.fault(place.at(field), f"{quote(name)} cannot name a variable. Rename it.")
-    for field, optional in {
-        "correlationKey": config.correlation_key,
-        "condition": config.condition,
-        "forEach.items": config.for_each.items if config.for_each else None,
-    }.items():
-        if optional is not None:
-            review.expression(place.at(field), optional)
+    for path, source in expressions_in(config):
+        review.expression(place.at(path), source)
+    for path, text in templates_in(config.http) if config.http else ():
+        review.template(place.at(path), text)
+    if node.type is not ActivityType.END:
+        for name in sorted(_RESERVED.intersection(config.assign | config.outputs)):
+            review.fault(place, f"{quote(name)} cannot name a variable. Rename it.")
 
 
 def _check_durations(config: Config, place: Place, review: Review) -> None:
@@ -106,15 +99,6 @@ def _check_http(http: Http, place: Place, review: Review) -> None:
             review.fault(
                 place.at("headers"), f"{quote(name)} cannot name a header. Use letters and hyphens."
             )
-    pending: list[tuple[Place, Json]] = [
-        (place, {"url": http.url, "headers": http.headers, "json": http.body})
-    ]
-    for where, value in pending:
-        if isinstance(value, str):
-            review.template(where, value)
-        elif isinstance(value, dict | list):
-            entries = value.items() if isinstance(value, dict) else enumerate(value)
-            pending.extend((where.at(key), entry) for key, entry in entries)
 
 
 def _check_holders(node: Node, review: Review) -> None:

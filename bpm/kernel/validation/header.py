@@ -23,6 +23,8 @@ def check_header(definition: Definition, review: Review) -> None:
         if lane.assignee:
             place = Place(f"swimlane {quote(lane.swim_lane_id)}")
             review.assignee(place.at("assignee"), lane.assignee)
+            if lane.assignee.expression:
+                review.expression(place.at("assignee.expression"), lane.assignee.expression)
     if definition.title:
         _check_title(definition.title, review)
     if definition.variables is not None:

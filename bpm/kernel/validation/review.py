@@ -124,5 +124,3 @@ class Review:
             self.exists(place.at("users"), "user", username, self.known.users)
         if assignee.role:
             self.exists(place.at("role"), "role", assignee.role, self.known.roles)
-        if assignee.expression:
-            self.expression(place.at("expression"), assignee.expression)

@@ -72,8 +72,7 @@ def _check_join(node: Node, entering: list[Edge], review: Review) -> None:
     if quorum is None:
         return
     place = node.place.at("config.quorum")
-    usual = JoinMode.XOR_JOIN if node.type is ActivityType.END else JoinMode.OR_JOIN
-    if (mode := node.activity.join_mode or usual) is not JoinMode.OR_JOIN:
+    if (mode := node.activity.join_mode) not in {None, JoinMode.OR_JOIN}:
         review.fault(place, f"{quote(mode)} takes no quorum. Write `joinMode: OR_JOIN`.")
     elif quorum > len(forward):
         review.fault(

@@ -1,0 +1,52 @@
+"""Where a definition holds expressions and templates, and what they read."""
+
+from collections.abc import Iterator
+
+from bpm.kernel.document import Config, Definition, Http
+from bpm.kernel.expressions import references, template_expressions
+from bpm.kernel.values import Json
+
+
+def steps_read(definition: Definition) -> frozenset[str]:
+    """The activities whose output a valid definition reads as `steps.ID`."""
+    sources = template_expressions(definition.title or "")
+    sources += [lane.assignee.expression or "" for lane in definition.swim_lanes if lane.assignee]
+    sources += _sources(definition)
+    return frozenset(step for source in sources if source for step in references(source).steps)
+
+
+def expressions_in(config: Config) -> Iterator[tuple[str, str]]:
+    """Each expression of an activity, after its path within `config`."""
+    mappings = {"assign": config.assign, "inputs": config.inputs, "outputs": config.outputs}
+    for field, mapping in mappings.items():
+        yield from ((f"{field}.{name}", source) for name, source in mapping.items())
+    optional = {
+        "correlationKey": config.correlation_key,
+        "condition": config.condition,
+        "forEach.items": config.for_each.items if config.for_each else None,
+        "assignee.expression": config.assignee.expression if config.assignee else None,
+    }
+    yield from ((path, source) for path, source in optional.items() if source is not None)
+
+
+def templates_in(http: Http) -> Iterator[tuple[str, str]]:
+    """Each template of a call, after its path within `config`."""
+    return _texts("http", {"url": http.url, "headers": http.headers, "json": http.body})
+
+
+def _texts(path: str, value: Json) -> Iterator[tuple[str, str]]:
+    if isinstance(value, str):
+        yield path, value
+    elif isinstance(value, dict | list):
+        for key, entry in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _texts(f"{path}.{key}", entry)
+
+
+def _sources(graph: Definition | Config) -> Iterator[str]:
+    yield from (each.condition for each in graph.transitions if each.condition)
+    for activity in graph.activities:
+        config = activity.config
+        yield from (source for _, source in expressions_in(config))
+        for _, text in templates_in(config.http) if config.http else ():
+            yield from template_expressions(text)
+        yield from _sources(config)
