@@ -9,7 +9,7 @@ from ooder import environment
 
 django_stubs_ext.monkeypatch()
 
-OODER_HOME = environment.home()
+OODER_HOME: Path = environment.home()
 OODER_ALLOW_HOSTS = environment.items("OODER_ALLOW_HOSTS")
 OODER_SKILLS = environment.items("OODER_SKILLS")
 

@@ -18,7 +18,7 @@ from bpm.tenants.scope import tenant_scope
 class TenantView(APIView):
     """Its handlers run as `self.caller`, inside that person's tenant."""
 
-    content_negotiation_class = OneRenderer  # type: ignore[assignment]
+    content_negotiation_class = OneRenderer
     pagination_class = Pagination
     caller: Caller
 

@@ -15,7 +15,8 @@ from bpm.tenants.services import BUILT_IN_ROLES, set_password
 
 @admin.register(Tenant, site=site)
 class OwnTenantAdmin(TenantAdmin[Tenant]):
-    fields = list_display = ["name", "slug", "time_zone"]
+    fields = ["name", "slug", "time_zone"]
+    list_display = ["name", "slug", "time_zone"]
     readonly_fields = ["slug"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Tenant]:
@@ -75,7 +76,8 @@ class MembershipAdmin(TenantAdmin[Membership]):
 @admin.register(Department, site=site)
 class GroupOfPeopleAdmin(TenantAdmin[Any]):
     list_display = ["name", "headcount"]
-    search_fields = ordering = ["name"]
+    search_fields = ["name"]
+    ordering = ["name"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         active = Count("members", filter=Q(members__is_active=True))
@@ -111,7 +113,7 @@ class ApiTokenAdmin(TenantAdmin[ApiToken]):
         obj.secret = obj.generate_secret()
         obj.save()
 
-    def response_add(self, request: HttpRequest, obj: Any, *args: Any) -> HttpResponse:  # type: ignore[override]
+    def response_add(self, request: HttpRequest, obj: Any, *args: Any) -> HttpResponse:
         """Shown in the answer itself: a message would be kept in a cookie or the session."""
         context = {**site.each_context(request), "title": _("Copy the token now"), "token": obj}
         return TemplateResponse(request, "admin/tenants/new_token.html", context)

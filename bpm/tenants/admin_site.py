@@ -25,7 +25,8 @@ def _is_admin(request: HttpRequest) -> bool:
 
 
 class TenantAdminSite(admin.AdminSite):
-    site_header = site_title = _("Ooder admin")
+    site_header = _("Ooder admin")
+    site_title = "Ooder"
     index_title = _("Administration")
     site_url = settings.LOGIN_REDIRECT_URL
 
@@ -84,5 +85,5 @@ class TenantAdmin(_ForAdmins[Row], admin.ModelAdmin[Row]):
 class TenantInline(_ForAdmins[Row], admin.TabularInline[Row, Parent]):
     extra = 0
 
-    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:  # type: ignore[override]
+    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return _is_admin(request)

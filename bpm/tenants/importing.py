@@ -92,7 +92,7 @@ def _ids(model: type[Account | Department | Role], field: str, values: set[str])
     """The id of the row for each value, which is created if there is none."""
     ordered = sorted(values)
     new_rows = [model(**{field: value}) for value in ordered]
-    manager: models.Manager[models.Model] = model._default_manager  # type: ignore[assignment]
+    manager: models.Manager[models.Model] = model._default_manager
     manager.bulk_create(new_rows, _BATCH, ignore_conflicts=True)
     ids: dict[str, int] = {}
     for start in range(0, len(ordered), _BATCH):

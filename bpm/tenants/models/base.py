@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, ClassVar, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 from django.core.exceptions import ValidationError
 from django.db import models, transaction
@@ -57,16 +57,31 @@ class StampedQuerySet(TenantQuerySet[Row]):
         return self.order_by().values_list("tenant_id", flat=True).distinct()
 
 
+if TYPE_CHECKING:
+    from django.db.models import Manager as _ScopedManager
+else:
+    _ScopedManager = type(ScopedManager(tenant="tenant"))
+
+
+class TenantManager(_ScopedManager[Row]):
+    """With no tenant in scope, django-scopes alone would let bulk writes through unchecked."""
+
+    _queryset_class: type[TenantQuerySet[Any]] = TenantQuerySet
+
+    def bulk_create(self, objs: Iterable[Row], *args: Any, **kwargs: Any) -> list[Row]:
+        return self._queryset_class(self.model, using=self._db).bulk_create(objs, *args, **kwargs)
+
+    def bulk_update(self, objs: Iterable[Row], *args: Any, **kwargs: Any) -> int:
+        return super().bulk_update(_claim(objs), *args, **kwargs)
+
+
+class StampedManager(TenantManager[Row]):
+    _queryset_class = StampedQuerySet
+
+
 def scoped_manager(queryset: type[TenantQuerySet[Any]]) -> Any:
-    class Manager(models.Manager.from_queryset(queryset)):  # type: ignore[misc]
-        # With no tenant in scope, django-scopes would let these two through unchecked.
-        def bulk_create(self, *args: Any, **kwargs: Any) -> Any:
-            return queryset(self.model, using=self._db).bulk_create(*args, **kwargs)
-
-        def bulk_update(self, objs: Iterable[Any], *args: Any, **kwargs: Any) -> Any:
-            return super().bulk_update(_claim(objs), *args, **kwargs)
-
-    return ScopedManager(_manager_class=Manager, tenant="tenant")
+    """The manager for a model that has its own QuerySet."""
+    return TenantManager.from_queryset(queryset)()
 
 
 class TenantOwned(models.Model):
@@ -74,7 +89,7 @@ class TenantOwned(models.Model):
 
     tenant = models.ForeignKey(Tenant, models.PROTECT, related_name="+", editable=False)
 
-    objects: ClassVar[models.Manager[Self]] = scoped_manager(TenantQuerySet)
+    objects: ClassVar[TenantManager[Self]] = TenantManager()
 
     class Meta:
         abstract = True
@@ -99,7 +114,7 @@ class TenantOwned(models.Model):
         return super()._get_unique_checks(set(exclude or ()) - {"tenant"}, **kwargs)  # type: ignore[misc]
 
     def unique_error_message(
-        self, model_class: type[Self], unique_check: Sequence[str]
+        self, model_class: type[models.Model], unique_check: Sequence[str]
     ) -> ValidationError:
         shown = [name for name in unique_check if name != "tenant"]
         return super().unique_error_message(model_class, shown or unique_check)
@@ -108,7 +123,7 @@ class TenantOwned(models.Model):
 class Stamped(TenantOwned):
     """Data that processes cache. Any change to it changes `Tenant.stamp` in that transaction."""
 
-    objects: ClassVar[models.Manager[Self]] = scoped_manager(StampedQuerySet)
+    objects: ClassVar[StampedManager[Self]] = StampedManager()
     # Django writes through the base manager in `department.members.add(...)`.
     _unscoped = models.Manager.from_queryset(StampedQuerySet)()
 
