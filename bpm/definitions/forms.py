@@ -35,13 +35,6 @@ class ProcessForm(forms.ModelForm[Process]):
         if self.instance.pk:
             self.fields["opened"].initial = Draft.of_process(self.instance).fingerprint
 
-    def clean_process_def_id(self) -> str:
-        process_def_id: str = self.cleaned_data["process_def_id"]
-        others = Process.objects.exclude(pk=self.instance.pk)
-        if others.filter(process_def_id=process_def_id).exists():
-            raise forms.ValidationError(_("Another process has this id."))
-        return process_def_id
-
     def clean(self) -> None:
         super().clean()
         if self.instance.pk and self.cleaned_data.get("opened") != self.fields["opened"].initial:

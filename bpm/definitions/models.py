@@ -5,7 +5,7 @@ A draft's columns are named after the document's fields, and an empty one means 
 
 import uuid
 from enum import StrEnum
-from typing import Any, ClassVar, NoReturn, Self
+from typing import Any, ClassVar, NoReturn
 
 from django.core.validators import MaxValueValidator
 from django.db import models
@@ -15,7 +15,7 @@ from django.utils.translation import gettext_lazy as _
 from bpm.kernel import vocabulary
 from bpm.kernel.errors import Conflict
 from bpm.tenants.models import Stamped, StampedQuerySet, TenantOwned
-from bpm.tenants.models.base import scoped_manager
+from bpm.tenants.models.base import StampedManager
 
 DOCUMENT_FORMAT = 1
 
@@ -158,6 +158,10 @@ class VersionQuerySet(StampedQuerySet["Version"]):
         _refuse_change()
 
 
+class VersionManager(StampedManager["Version"]):
+    _queryset_class = VersionQuerySet
+
+
 class Version(Stamped):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     process = models.ForeignKey(
@@ -170,7 +174,7 @@ class Version(Stamped):
     published_by = models.CharField(_("published by"), max_length=150)
     published_at = models.DateTimeField(_("published at"), default=timezone.now)
 
-    objects: ClassVar[models.Manager[Self]] = scoped_manager(VersionQuerySet)
+    objects: ClassVar[VersionManager] = VersionManager()
 
     class Meta:
         verbose_name = _("version")

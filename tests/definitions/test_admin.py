@@ -79,7 +79,7 @@ def test_a_page_that_was_left_open_overwrites_nothing(browser, page, root, purch
 def test_a_process_id_is_used_once(browser, process):
     fields = opened(browser, f"{LIST}add/") | {"process_def_id": "purchase"}
 
-    assert "Another process has this id" in browser.post(f"{LIST}add/", fields).text
+    assert "already exists" in browser.post(f"{LIST}add/", fields).text
 
 
 def test_a_file_is_imported_and_then_published_from_the_list(browser, root, purchase):
