@@ -38,7 +38,7 @@ class MembershipAdmin(TenantAdmin[Membership]):
         (_("Place in the organisation"), {"fields": ["manager", "department", "granted_roles"]}),
     ]
     autocomplete_fields = ["manager"]
-    list_display = ["name", "username", "email", "manager", "department", "role_names", "is_active"]
+    list_display = ["name", "username", "manager", "department", "role_names", "is_active"]
     list_filter = ["is_active", "roles", "department"]
     search_fields = ["name", "username", "account__email"]
 
@@ -63,10 +63,6 @@ class MembershipAdmin(TenantAdmin[Membership]):
         obj.roles.set(form.cleaned_data["granted_roles"])
         if password := form.cleaned_data["password"]:
             set_password(obj.account, password, by=form.caller)
-
-    @admin.display(description=_("e-mail address"), ordering="account__email")
-    def email(self, member: Membership) -> str:
-        return member.account.email
 
     @admin.display(description=_("roles"))
     def role_names(self, member: Membership) -> str:

@@ -39,7 +39,7 @@ def migrate_if_needed() -> None:
             executor = MigrationExecutor(connection)
             if executor.migration_plan(executor.loader.graph.leaf_nodes()):
                 call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
-    except (DatabaseError, connection.Database.Error) as error:
+    except DatabaseError as error:
         raise CommandError(f"Cannot bring the database up to date: {error}") from error
 
 
@@ -47,14 +47,14 @@ def migrate_if_needed() -> None:
 def _only_migrator() -> Iterator[None]:
     """A server and its workers may start at the same moment, on one machine or several."""
     if connection.vendor == "postgresql":
-        # The pool would hide why it cannot connect behind a timeout.
-        connection.Database.connect(**connection.get_connection_params()).close()
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
-            try:
-                yield
-            finally:
-                cursor.execute("SELECT pg_advisory_unlock(%s)", [_MIGRATION_LOCK])
+        import psycopg
+
+        # Its own connection: closing it frees the lock, and a failure names its cause at once,
+        # where the pool would only time out.
+        options = connection.get_connection_params() | {"autocommit": True}
+        with connection.wrap_database_errors, psycopg.connect(**options) as holder:
+            holder.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
+            yield
     else:
         # Held before connecting: turning a new file to WAL fails at once if it is contended.
         with (settings.OODER_HOME / "migrate.lock").open("w") as lock:

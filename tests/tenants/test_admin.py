@@ -49,6 +49,10 @@ def test_no_list_or_form_shows_another_tenant(root, model):
     assert "rival" not in (listing.text + form.text).lower()
 
 
+def test_the_list_of_people_holds_this_tenants_only(root):
+    assert root.get(PEOPLE).context["cl"].result_count == 7
+
+
 def test_another_tenants_person_cannot_be_opened_found_or_chosen(root, acme, rival):
     theirs = id_of(rival, "bob")
     assert root.get(f"{PEOPLE}{theirs}/change/").status_code == 302
@@ -102,7 +106,7 @@ def test_recent_actions_stay_in_their_tenant(root, acme, rival):
 def test_a_token_is_shown_once_and_deleting_it_revokes_it(root, acme):
     tokens = "/admin/tenants/apitoken/"
     page = root.post(f"{tokens}add/", {"membership": id_of(acme, "ann"), "name": "ERP"})
-    secret = re.search(r'value="(ooder_[^"]+)"', page.text)[1]
+    secret = re.search(r"<code>(ooder_.+)</code>", page.text)[1]
     assert caller_for_token(secret).username == "ann"
     assert secret not in root.get(tokens).text
     root.post(f"{tokens}{page.context['token'].pk}/delete/", {"post": "yes"})
