@@ -16,8 +16,8 @@ from bpm.kernel.wording import describe, quote
 MAX_VALUES = 500_000
 
 _TOO_DEEP = f"The document is nested more than {MAX_DEPTH} deep."
-_LOOKS_LIKE_JSON = re.compile(r"\s*\{(?!\s*\w)")
-_JSON_MARK = re.compile(r'(?P<text>"(?:[^"\\]|\\.)*+")(?P<key>\s*:)?|[\[\]{}]')
+_LOOKS_LIKE_JSON = re.compile(r"\s*+(\{(?!\s*+\w)|/[/*])")
+_JSON_MARK = re.compile(r'(?P<text>"(?:[^"\\]|\\.)*+")(?P<key>\s*:)?|[{}]|NaN|Infinity')
 # YAML 1.2's core schema, except that 007 and 0x1F stay text: here they are codes, not amounts.
 _NUMBER = re.compile(r"[-+]?((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,9})?")
 _WORDS = {
@@ -26,6 +26,10 @@ _WORDS = {
     **dict.fromkeys(("false", "False", "FALSE"), False),
 }
 _QUOTE_IT = "Put quotes round a text that starts with `{{`, `!`, `*` or `&`, or holds `: `."
+_YAML_MENDS = {
+    "\t": "Indent with spaces.",
+    "```": "Remove the lines with ``` that surround the document.",
+}
 
 
 def read_document(data: bytes) -> dict[str, Json]:
@@ -67,22 +71,26 @@ def _read_json(text: str) -> Json:
     try:
         document = json.loads(text, parse_float=Decimal)
     except json.JSONDecodeError as error:
-        before = text[: error.pos].rstrip()
-        trailing = before.endswith(",") and text.startswith(("}", "]"), error.pos)
-        cause = (
-            "remove the comma before this bracket" if trailing else error.msg.removesuffix(" at")
-        )
-        _refuse(_place(text, error.pos), f"This is not valid JSON: {cause}.")
+        _refuse(_place(text, error.pos), f"This is not valid JSON: {_json_cause(error)}.")
     except (ValueError, ArithmeticError):
         _refuse("", f"The document holds a number of more than {MAX_DIGITS} digits.")
     except RecursionError:
         _refuse("", _TOO_DEEP)
-    _refuse_repeated_keys(text)
+    _check_json(text)
     return document
 
 
-def _refuse_repeated_keys(text: str) -> None:
-    """The json module's own hook for this is not told where in the text it is."""
+def _json_cause(error: json.JSONDecodeError) -> str:
+    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if before.endswith(",") and after.startswith(("}", "]")):
+        return "remove the comma before this bracket"
+    if after.startswith(("//", "/*", "#")):
+        return "it has no comments. Remove this one, or write YAML"
+    return error.msg.removesuffix(" at")
+
+
+def _check_json(text: str) -> None:
+    """Refuse what the json module lets through. Its own hooks are not told the place."""
     open_objects: list[set[str]] = []
     for mark in _JSON_MARK.finditer(text):
         if mark["key"]:
@@ -94,6 +102,8 @@ def _refuse_repeated_keys(text: str) -> None:
             open_objects.append(set())
         elif mark[0] == "}":
             open_objects.pop()
+        elif not mark["text"]:
+            _refuse(_place(text, mark.start()), f"{quote(mark[0])} is not finite. Write a number.")
 
 
 def _read_yaml(text: str) -> Json:
@@ -101,9 +111,14 @@ def _read_yaml(text: str) -> Json:
         return _YamlReader(text).document()
     except yaml.MarkedYAMLError as error:
         offset = error.problem_mark.index if error.problem_mark else 0
-        mend = "Indent with spaces." if text.startswith("\t", offset) else _QUOTE_IT
-        cause = " ".join(filter(None, (error.problem, error.context)))
-        _refuse(_place(text, offset), f"This is not valid YAML: {cause}. {mend}")
+        if "nesting depth" in str(error.problem):
+            _refuse(_place(text, offset), _TOO_DEEP)
+        line = text[text.rfind("\n", 0, offset) + 1 :].partition("\n")[0]
+        mend = next((mend for mark, mend in _YAML_MENDS.items() if mark in line), _QUOTE_IT)
+        # The parser notices a no-break space only on a later line.
+        if (odd := text.find(":\N{NO-BREAK SPACE}", 0, offset)) >= 0:
+            offset, mend = odd + 1, "Replace this no-break space with a plain one."
+        _refuse(_place(text, offset), f"This is not valid YAML: {error.problem}. {mend}")
     except yaml.reader.ReaderError as error:
         # libyaml counts this one position in bytes.
         before = text.encode()[: error.position].decode(errors="ignore")

@@ -108,6 +108,7 @@ class _Evaluator(SimpleEval):  # type: ignore[misc]
 
     def _call(self, node: ast.Call) -> Json:
         match node:
+            # Unlike other functions, it must see its first argument fail and may skip its second.
             case ast.Call(ast.Name("default"), [wanted, fallback]):
                 try:
                     value = self._eval(wanted)
