@@ -51,7 +51,7 @@ def _only_migrator() -> Iterator[None]:
 
         # Its own connection: closing it frees the lock, and a failure names its cause at once,
         # where the pool would only time out.
-        options = connection.get_connection_params() | {"autocommit": True}
+        options: dict[str, Any] = connection.get_connection_params() | {"autocommit": True}
         with connection.wrap_database_errors, psycopg.connect(**options) as holder:
             holder.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
             yield
