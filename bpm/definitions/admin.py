@@ -9,6 +9,7 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html, format_html_join
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from bpm.definitions import inlines, publishing
@@ -77,22 +78,24 @@ class ProcessAdmin(TenantAdmin[Process]):
     @admin.display(description=_("current version"), ordering="current")
     def current_version(self, process: Any) -> str:
         if not process.current:
-            return str(_("Not published"))
+            return gettext("Not published")
         versions = reverse("admin:definitions_version_changelist", query={"process": process.pk})
         return format_html('<a href="{}">{}</a>', versions, process.current)
 
     @admin.display(description=_("draft"))
     def draft(self, process: Any) -> str:
         if not publishing.has_unpublished_changes(process):
-            return str(_("Same as published"))
+            return gettext("Same as published")
         if process.current and process.based_on < process.current:
-            return _("Has unpublished changes, and lacks those of version %d") % process.current
-        return str(_("Has unpublished changes"))
+            return gettext("Has unpublished changes, and lacks those of version %d") % int(
+                process.current
+            )
+        return gettext("Has unpublished changes")
 
     @admin.action(description=_("Publish selected drafts"), permissions=["change"])
     def publish(self, request: HttpRequest, processes: Iterable[Process]) -> None:
         for process in processes:
-            with _reporting(request, _("“%s” was not published.") % process):
+            with _reporting(request, _("“%s” is saved, but was not published.") % process):
                 version = publishing.publish_draft(_caller(request), process)
                 done = _("“%(process)s” is published as version %(number)d.")
                 messages.success(request, done % {"process": process, "number": version.number})
@@ -129,7 +132,7 @@ class ProcessAdmin(TenantAdmin[Process]):
         form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
         if form.is_valid():
             document, overwrite = form.cleaned_data["file"], form.cleaned_data["overwrite"]
-            with _reporting(request, _("The file was not imported.")):
+            with _reporting(request, gettext("The file was not imported.")):
                 process = publishing.import_draft(_caller(request), document, overwrite=overwrite)
                 messages.success(request, _("The file is now the draft. Publish it when ready."))
                 return redirect("admin:definitions_process_change", process.pk)

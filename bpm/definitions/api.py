@@ -74,6 +74,7 @@ class DefinitionsView(TenantView):
     @extend_schema(
         operation_id="list_definitions",
         summary="List the current version of each published process",
+        description="For every member of the tenant, in the order of `processDefId`.",
         responses=DefinitionSerializer(many=True),
     )
     def get(self, request: Request) -> Response:

@@ -12,12 +12,11 @@ from bpm.definitions.models import Activity, GuardConfig, Process, SwimLane, Tra
 from bpm.definitions.writing import write_yaml
 from bpm.kernel.reading import read_document
 from bpm.kernel.values import Json, dumps, loads
-from bpm.tenants.models import TenantOwned
 
 Row: TypeAlias = dict[str, Any]
 """The columns that are not empty, by the document's names for them."""
 
-_LISTS: dict[str, type[TenantOwned]] = {
+_LISTS: dict[str, type[Any]] = {
     "swim_lanes": SwimLane,
     "activities": Activity,
     "transitions": Transition,

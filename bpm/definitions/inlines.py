@@ -4,7 +4,6 @@ from typing import Any
 
 from django import forms
 from django.db import models
-from django.http import HttpRequest
 
 from bpm.definitions.forms import TextArea, YamlArea
 from bpm.definitions.models import Activity, GuardConfig, Process, SwimLane, Transition, YamlField
@@ -54,6 +53,4 @@ class SwimLaneInline(TenantInline[SwimLane, Process]):
 class GuardConfigInline(TenantInline[GuardConfig, Process]):
     model = GuardConfig
     extra = 1
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
+    can_delete = False

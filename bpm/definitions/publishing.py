@@ -13,7 +13,7 @@ from bpm.kernel.validation import Known, validate
 from bpm.kernel.validation.review import Review
 from bpm.kernel.validation.shape import read_shape
 from bpm.kernel.values import Json, dumps, loads
-from bpm.tenants.directory import Caller
+from bpm.tenants.directory import Caller, current_directory
 from bpm.tenants.models import restamp
 from bpm.tenants.scope import tenant_scope
 
@@ -96,7 +96,8 @@ def lock_drafts(caller: Caller) -> None:
 
 
 def _checked(caller: Caller, document: Json) -> Json:
-    directory = caller.directory
+    # A caller that is kept must find the process that it published a moment ago.
+    directory = current_directory(caller.tenant_id)
     known = Known(
         skills=frozenset(skills.registered()),
         roles=frozenset(directory.roles),

@@ -38,9 +38,7 @@ def call(
         ):
             if response.is_error:
                 phrase = httpx2.codes.get_reason_phrase(response.status_code)
-                raise WorkFailed(
-                    f"the answer was {response.status_code} {phrase}".rstrip()
-                )
+                raise WorkFailed(f"the answer was {response.status_code} {phrase}".rstrip())
             output = {
                 "status": response.status_code,
                 "headers": dict(response.headers),
@@ -51,7 +49,7 @@ def call(
         cause = "the service did not answer in time"
     except httpx2.LocalProtocolError:
         # Its own message quotes the header, which may be a credential.
-        cause = "the method or a header is not valid in HTTP"
+        cause = "a header is not valid in HTTP"
     except (httpx2.HTTPError, Invalid, WorkFailed) as error:
         cause = str(error).rstrip(".") or "the connection was lost"
     # Keys travel in the user name, the path and the query, and requesters read the history.
@@ -73,9 +71,7 @@ def _request(
         sent[name] = value
     for name in _FRAMING_HEADERS:
         if name in sent:
-            raise WorkFailed(
-                f"The header {name} is set for you; remove it from the activity."
-            )
+            raise WorkFailed(f"The header {name} is set for you; remove it from the activity.")
     try:
         request = _client().build_request(method, url, headers=sent, content=body)
     except (httpx2.InvalidURL, UnicodeError):
@@ -96,13 +92,8 @@ def _send(request: httpx2.Request, own_headers: Mapping[str, str]) -> httpx2.Res
         if following is None:
             raise WorkFailed("it redirects to a malformed URL")
         # The client would go on with a GET, and the step would succeed with nothing done.
-        if (
-            response.status_code == httpx2.codes.MOVED_PERMANENTLY
-            and request.method == "POST"
-        ):
-            raise WorkFailed(
-                "the service has moved (301); give the activity its new URL"
-            )
+        if response.status_code == httpx2.codes.MOVED_PERMANENTLY and request.method == "POST":
+            raise WorkFailed("the service has moved (301); give the activity its new URL")
         if following.url.origin != request.url.origin:
             for name in own_headers:
                 following.headers.pop(name, None)
@@ -119,18 +110,10 @@ def _body(response: httpx2.Response) -> Json:
     if not content:
         return None
     # Process data cannot hold NUL, and a call that took effect should not fail over one.
-    text = content.decode(response.encoding or "utf-8", "replace").replace(
-        "\0", _REPLACEMENT
-    )
+    text = content.decode(response.encoding or "utf-8", "replace").replace("\0", _REPLACEMENT)
     if "json" not in response.headers.get("Content-Type", "").lower():
         return text
     try:
-        return loads(
-            _ESCAPED_NUL.sub(
-                lambda m: m[1] or _REPLACEMENT, text.removeprefix("\ufeff")
-            )
-        )
+        return loads(_ESCAPED_NUL.sub(lambda m: m[1] or _REPLACEMENT, text.removeprefix("\ufeff")))
     except (ValueError, ArithmeticError, RecursionError):
-        raise WorkFailed(
-            "the answer is labelled as JSON, but cannot be read as JSON"
-        ) from None
+        raise WorkFailed("the answer is labelled as JSON, but cannot be read as JSON") from None

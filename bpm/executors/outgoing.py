@@ -69,9 +69,7 @@ def _unwrapped(address: IPv4Address | IPv6Address) -> IPv4Address | IPv6Address:
 def _is_public(address: IPv4Address | IPv6Address) -> bool:
     if isinstance(address, IPv6Address):
         return address in _GLOBAL_UNICAST and address.is_global
-    is_special = address.is_multicast or any(
-        address in network for network in _INFRASTRUCTURE
-    )
+    is_special = address.is_multicast or any(address in network for network in _INFRASTRUCTURE)
     return address.is_global and not is_special
 
 
@@ -88,9 +86,7 @@ def _checked_addresses(host: str, port: int) -> list[str]:
     except (OSError, UnicodeError):
         raise httpcore2.ConnectError(f"the host {host} was not found") from None
     addresses = [str(socket_address[0]) for *_, socket_address in found]
-    if not all(
-        may_reach(host, address, settings.OODER_ALLOW_HOSTS) for address in addresses
-    ):
+    if not all(may_reach(host, address, settings.OODER_ALLOW_HOSTS) for address in addresses):
         raise httpcore2.ConnectError(
             f"{host} is a private address, and OODER_ALLOW_HOSTS does not allow it"
         )
@@ -116,9 +112,7 @@ class _TimedStream(httpcore2.NetworkStream):
 
     def write(self, buffer: bytes, timeout: float | None = None) -> None:
         for start in range(0, len(buffer), _WRITE_BYTES):
-            self._stream.write(
-                buffer[start : start + _WRITE_BYTES], _within_deadline(timeout)
-            )
+            self._stream.write(buffer[start : start + _WRITE_BYTES], _within_deadline(timeout))
 
     def start_tls(
         self,
@@ -126,9 +120,7 @@ class _TimedStream(httpcore2.NetworkStream):
         server_hostname: str | None = None,
         timeout: float | None = None,
     ) -> httpcore2.NetworkStream:
-        secured = self._stream.start_tls(
-            ssl_context, server_hostname, _within_deadline(timeout)
-        )
+        secured = self._stream.start_tls(ssl_context, server_hostname, _within_deadline(timeout))
         return _TimedStream(secured)
 
     def get_extra_info(self, info: str) -> Any:
@@ -151,9 +143,7 @@ class _GuardedBackend(httpcore2.SyncBackend):
 
         def connect(address: str) -> _TimedStream:
             left = _within_deadline(timeout)
-            return _TimedStream(
-                connect_tcp(address, port, left, local_address, socket_options)
-            )
+            return _TimedStream(connect_tcp(address, port, left, local_address, socket_options))
 
         *first, last = _checked_addresses(host, port)
         for address in first:

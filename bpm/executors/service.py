@@ -27,15 +27,11 @@ class ServiceExecutor(Executor):
         http = activity.config.http
         assert http is not None, "publishing refuses a SERVICE without one"
         return {
-            "method": http.method.upper(),
+            "method": http.method,
             "url": _url(http.url.strip(), names),
-            "headers": {
-                name: _header(name, text, names) for name, text in http.headers.items()
-            },
+            "headers": {name: _header(name, text, names) for name, text in http.headers.items()},
             # As text, so that storing the job changes neither the order of keys nor a decimal.
-            "body": None
-            if http.body is None
-            else dumps(render_json(http.body, names)).decode(),
+            "body": None if http.body is None else dumps(render_json(http.body, names)).decode(),
         }
 
     def run(self, request: Json, attempt: Attempt) -> Result:
@@ -63,7 +59,5 @@ def _url(template: str, names: Mapping[str, Json]) -> str:
 def _header(name: str, template: str, names: Mapping[str, Json]) -> str:
     value = render(template, names).strip()
     if _CONTROL_CHARACTER.search(value):
-        raise ExpressionError(
-            f"The header {name} would hold a line break or control character."
-        )
+        raise ExpressionError(f"The header {name} would hold a line break or control character.")
     return value

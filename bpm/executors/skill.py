@@ -26,9 +26,7 @@ class SkillExecutor(Executor):
         return skill is not None and skill.inline
 
     def prepare(self, activity: Activity, names: Mapping[str, Json]) -> Json:
-        inputs = {
-            name: evaluate(text, names) for name, text in activity.config.inputs.items()
-        }
+        inputs = {name: evaluate(text, names) for name, text in activity.config.inputs.items()}
         return {"skillId": activity.skill_id, "inputs": inputs}
 
     def run(self, request: Json, attempt: Attempt) -> Result:

@@ -76,6 +76,13 @@ def test_a_page_that_was_left_open_overwrites_nothing(browser, page, root, purch
     assert Process.objects.get().name == "Buying"
 
 
+def test_a_draft_that_was_left_behind_says_so(browser, root, process, purchase):
+    process.activities.update(name="Edited")
+    publish(root, purchase | {"name": "Buying"})
+
+    assert "lacks those of version 2" in browser.get(LIST).text
+
+
 def test_a_process_id_is_used_once(browser, process):
     fields = opened(browser, f"{LIST}add/") | {"process_def_id": "purchase"}
 

@@ -16,6 +16,7 @@ from bpm.definitions.publishing import (
 )
 from bpm.definitions.versions import all_latest, latest, published
 from bpm.kernel.errors import Conflict, Forbidden, Invalid, NotFound
+from bpm.kernel.values import loads
 
 
 def stored():
@@ -45,6 +46,21 @@ def test_names_are_checked_against_the_tenant_and_nothing_is_stored(root, purcha
     with pytest.raises(Invalid, match=r"(?s)legal.*zoe"):
         publish(root, purchase)
     assert not Process.objects.exists()
+
+
+def test_a_process_may_call_one_that_was_just_published(root, purchase):
+    publish(root, purchase | {"processDefId": "first"})
+    purchase["activities"][3] = {
+        "activityId": "book",
+        "activityType": "CALL_ACTIVITY",
+        "config": {"processDefId": "second"},
+    }
+    with pytest.raises(Invalid, match="no published process"):
+        publish(root, purchase)
+
+    publish(root, loads(Version.objects.get().document) | {"processDefId": "second"})
+
+    assert publish(root, purchase).number == 1
 
 
 @pytest.mark.django_db(transaction=True)

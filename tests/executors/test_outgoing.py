@@ -1,4 +1,8 @@
+import ssl
+
+import httpx2
 import pytest
+import trustme
 
 from bpm.executors import outgoing
 from bpm.executors.outgoing import may_reach
@@ -65,3 +69,17 @@ def test_no_proxy_is_taken_from_the_environment(supplier, monkeypatch):
 
     # A proxy would have been sent the whole URL.
     assert supplier.seen[0].path == "/orders"
+
+
+def test_a_certificate_is_checked_against_the_name_in_the_url(supplier, settings, monkeypatch):
+    settings.OODER_ALLOW_HOSTS = ["localhost", "127.0.0.1"]
+    authority = trustme.CA()
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("localhost").configure_cert(context)
+    supplier.socket = context.wrap_socket(supplier.socket, server_side=True)
+    with authority.cert_pem.tempfile() as path:
+        monkeypatch.setenv("SSL_CERT_FILE", path)
+        with outgoing.client() as client:
+            assert client.get(f"https://localhost:{supplier.server_port}/").status_code == 200
+            with pytest.raises(httpx2.ConnectError, match="CERTIFICATE_VERIFY_FAILED"):
+                client.get(f"https://127.0.0.1:{supplier.server_port}/")

@@ -59,7 +59,6 @@ def test_a_value_cannot_add_a_header(call, supplier):
     [
         ({"headers": {"host": "other"}}, "Host is set for you"),
         ({"headers": {"bad name": "x"}}, "not valid in HTTP"),
-        ({"method": "GET /"}, "not valid in HTTP"),
     ],
 )
 def test_a_malformed_request_is_not_sent(call, supplier, request_parts, cause):
