@@ -1,0 +1,90 @@
+"""What each type of activity does when its visit starts."""
+
+from collections.abc import Callable
+
+from bpm.kernel import attempts, nesting, tokens, waits
+from bpm.kernel.durations import parse_duration
+from bpm.kernel.errors import ExpressionError
+from bpm.kernel.expressions import evaluate
+from bpm.kernel.graph import Node
+from bpm.kernel.guards import count_going_back, escalate
+from bpm.kernel.rewinding import rewind
+from bpm.kernel.routing import evaluate_all, finish
+from bpm.kernel.run import Run
+from bpm.kernel.state import Alarm, Ending, Stage, Visit
+from bpm.kernel.vocabulary import ActivityType, HumanMode, Reason, VisitStatus
+
+
+def start(run: Run, visit: Visit) -> None:
+    node = run.graph.nodes[visit.activity]
+    config, whole = node.config, visit.index is None
+    if config.timeout and whole and Alarm.TIMEOUT not in (visit.timers or ()):
+        run.set_timer(visit, Alarm.TIMEOUT, run.now + parse_duration(config.timeout))
+    try:
+        if config.for_each and whole:
+            nesting.enter_loop(run, visit, config.for_each.items)
+        else:
+            _BEHAVIOURS[node.type](run, visit, node)
+    except ExpressionError as error:
+        escalate(run, visit, Reason.EXPRESSION_ERROR, str(error), Stage.START)
+
+
+def _start_event(run: Run, visit: Visit, _: Node) -> None:
+    if not visit.resubmit:
+        finish(run, visit)
+    elif requester := run.host.directory.active((run.state.requester, *visit.stand_ins)[-1]):
+        run.mark(visit, VisitStatus.PAUSED)
+        run.add_task(visit, HumanMode.FORM, holder=requester.username)
+    else:
+        message = "It was sent back to the start, but there is no requester to correct it."
+        escalate(run, visit, Reason.NO_ASSIGNEE, message, Stage.START)
+
+
+def _end_event(run: Run, visit: Visit, node: Node) -> None:
+    hook = waits.hook_behind(run, visit)
+    if hook and waits.joins_back(run.node(hook)) and not node.config.terminate:
+        if limit := count_going_back(run, visit, None):
+            escalate(run, visit, *limit, Stage.START)
+            return
+        run.report_step(hook, "event_completed")
+        run.close(visit, VisitStatus.COMPLETED)
+        rewind(run, hook)
+        return
+    visit.output = outputs = evaluate_all(node.config.outputs, run.names(visit))
+    if hook:
+        run.report_step(hook, "event_completed")
+    if outputs or node.config.outcome:
+        ending = Ending(visit.number, node.config.outcome, outputs)
+        run.state.scopes[visit.scope].endings.append(ending)
+    run.close(visit, VisitStatus.COMPLETED)
+    if node.config.terminate:
+        tokens.cut(run, visit, lambda _: True)
+
+
+def _task(run: Run, visit: Visit, node: Node) -> None:
+    if node.config.assign:
+        # Each assignment sees the ones before it, and one that fails leaves none behind.
+        names, assigned = dict(run.names(visit)), {}
+        for name, source in node.config.assign.items():
+            names[name] = assigned[name] = evaluate(source, names)
+        attempts.succeed(run, visit, assigned, assigned)
+    elif node.activity.task_mode:
+        attempts.attempt(run, visit, node)
+    else:
+        finish(run, visit)
+
+
+def _human(run: Run, visit: Visit, _: Node) -> None:
+    run.mark(visit, VisitStatus.PAUSED)
+    run.host.staff(run, visit)
+
+
+_BEHAVIOURS: dict[ActivityType, Callable[[Run, Visit, Node], None]] = {
+    ActivityType.START: _start_event,
+    ActivityType.END: _end_event,
+    ActivityType.TASK: _task,
+    ActivityType.HUMAN: _human,
+    ActivityType.AGENT_EVENT: waits.begin,
+    ActivityType.SUBPROCESS: nesting.enter_subprocess,
+    ActivityType.CALL_ACTIVITY: nesting.call,
+}

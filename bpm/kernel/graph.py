@@ -1,0 +1,216 @@
+"""A valid definition, compiled once for moving tokens.
+
+A set of transitions is an integer with one bit for each, so "can this still reach that?" is one
+`&` however large the graph is.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from graphlib import TopologicalSorter
+
+from bpm.kernel.document import Activity, Assignee, Config, Definition, Transition
+from bpm.kernel.schema import Schema
+from bpm.kernel.validation.reads import steps_read
+from bpm.kernel.values import Json
+from bpm.kernel.vocabulary import (
+    ActivityType,
+    HumanMode,
+    JoinMode,
+    SplitMode,
+    TransitionType,
+    Trigger,
+)
+
+_DEFAULT_SPLITS = {
+    ActivityType.HUMAN: SplitMode.XOR_SPLIT,
+    ActivityType.LLM_AGENT: SplitMode.XOR_SPLIT,
+    ActivityType.AGENT_EVENT: SplitMode.EVENT_SPLIT,
+}
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Edge:
+    index: int
+    bit: int
+    source: "Node"
+    target: "Node"
+    name: str
+    trigger: Trigger
+    condition: str | None
+    default: bool
+    backward: bool
+
+    @property
+    def reach(self) -> int:
+        """This transition and all that lie ahead of it."""
+        return self.bit if self.backward else self.bit | self.target.reach
+
+    @property
+    def plain(self) -> bool:
+        return self.condition is None and not self.default
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Node:
+    id: str
+    name: str
+    type: ActivityType
+    activity: Activity
+    config: Config
+    split: SplitMode
+    join: JoinMode
+    assignee: Assignee | None
+    max_retry: int
+    is_approval: bool
+    parent: "Node | None"
+    """The SUBPROCESS that it lies in."""
+    inside: list["Node"] = field(default_factory=list)
+    outgoing: dict[Trigger, list[Edge]] = field(default_factory=dict)
+    inputs: int = 0
+    """Its incoming forward transitions."""
+    reach: int = 0
+    """The transitions ahead of it. BACKWARD ones are included, but not followed."""
+    is_join: bool = False
+    """Whether arrivals wait here for one another."""
+    choices: tuple[Edge, ...] = ()
+    """The transitions among which a person chooses."""
+
+    def edges(self, trigger: Trigger) -> list[Edge]:
+        return self.outgoing.get(trigger) or []
+
+    def reach_by(self, *triggers: Trigger) -> int:
+        return reach_of(edge for trigger in triggers for edge in self.edges(trigger))
+
+    def lineage(self) -> list["Node"]:
+        """The subprocesses round it, outermost first, and then itself."""
+        return [*self.parent.lineage(), self] if self.parent else [self]
+
+    def family(self) -> Iterator["Node"]:
+        """Itself and all that is nested in it."""
+        yield self
+        for node in self.inside:
+            yield from node.family()
+
+    def precedes(self, other: "Node") -> bool:
+        """Whether forward transitions lead from here to there, through subprocesses too."""
+        for mine, theirs in zip(self.lineage(), other.lineage(), strict=False):
+            if mine is not theirs:
+                return bool(mine.reach & theirs.inputs)
+        return False
+
+
+def reach_of(edges: Iterable[Edge]) -> int:
+    reach = 0
+    for edge in edges:
+        reach |= edge.reach
+    return reach
+
+
+def start_of(nodes: Iterable[Node]) -> Node:
+    return next(node for node in nodes if node.type is ActivityType.START)
+
+
+class Graph:
+    def __init__(self, definition: Definition) -> None:
+        self.definition = definition
+        self.guard = definition.guard_config
+        self.schema = Schema(definition.variables) if definition.variables else None
+        self.fields: dict[str, Json] = (definition.variables or {}).get("properties", {})
+        self.read_only = {
+            name
+            for name, spec in self.fields.items()
+            if isinstance(spec, dict) and spec.get("readOnly")
+        }
+        """The variables that steps fill in, and that the start form leaves out."""
+        self.nodes: dict[str, Node] = {}
+        """In an order in which forward transitions never lead back."""
+        self.edges: list[Edge] = []
+        self._lanes = {lane.swim_lane_id: lane.assignee for lane in definition.swim_lanes}
+        self.start = start_of(self._compile(definition.activities, definition.transitions, None))
+        self.backward = sum(edge.bit for edge in self.edges if edge.backward)
+        self.approvals = [node for node in self.nodes.values() if node.is_approval]
+        self.joins = [node for node in self.nodes.values() if node.is_join]
+        self.event_branches = reach_of(
+            edge
+            for edge in self.edges
+            if edge.trigger is Trigger.EVENT and edge.source.edges(Trigger.DONE)
+        )
+        self.distinct: dict[str, set[str]] = {}
+        """The activities that one person may not both decide, whichever comes first."""
+        for node in self.nodes.values():
+            for other in node.config.distinct_from:
+                self.distinct.setdefault(node.id, set()).add(other)
+                self.distinct.setdefault(other, set()).add(node.id)
+        self.hides = any(node.config.form.hide for node in self.nodes.values())
+        self.steps_read = steps_read(definition)
+
+    def edges_in(self, edges: int) -> Iterator[Edge]:
+        while edges:
+            edge = self.edges[edges.bit_length() - 1]
+            edges ^= edge.bit
+            yield edge
+
+    def with_rework(self, reach: int) -> int:
+        """Widen a reach by following its BACKWARD transitions too."""
+        followed = 0
+        while fresh := reach & self.backward & ~followed:
+            followed |= fresh
+            for edge in self.edges_in(fresh):
+                reach |= edge.target.reach
+        return reach
+
+    def _compile(
+        self, activities: list[Activity], transitions: list[Transition], parent: Node | None
+    ) -> list[Node]:
+        nodes = {activity.activity_id: self._node(activity, parent) for activity in activities}
+        order = TopologicalSorter[str](dict.fromkeys(nodes, ()))
+        for transition in sorted(transitions, key=lambda transition: transition.priority):
+            edge = self._edge(transition, nodes)
+            edge.source.outgoing.setdefault(edge.trigger, []).append(edge)
+            if not edge.backward:
+                edge.target.inputs |= edge.bit
+                order.add(edge.target.id, edge.source.id)
+        ordered = [nodes[name] for name in order.static_order()]
+        for node in reversed(ordered):
+            node.reach = node.reach_by(*node.outgoing)
+            node.is_join = node.join is not JoinMode.XOR_JOIN and node.inputs.bit_count() > 1
+            if node.type is ActivityType.HUMAN and node.split is SplitMode.XOR_SPLIT:
+                plain = [e for e in node.edges(Trigger.DONE) if e.plain and not e.backward]
+                node.choices = tuple(plain) if len(plain) > 1 else ()
+        for node in ordered:
+            self.nodes[node.id] = node
+            if node.config.activities:
+                node.inside = self._compile(node.config.activities, node.config.transitions, node)
+        return ordered
+
+    def _node(self, activity: Activity, parent: Node | None) -> Node:
+        kind, config = activity.activity_type, activity.config
+        default_join = JoinMode.XOR_JOIN if kind is ActivityType.END else JoinMode.OR_JOIN
+        return Node(
+            id=activity.activity_id,
+            name=activity.name or activity.activity_id,
+            type=kind,
+            activity=activity,
+            config=config,
+            split=activity.split_mode or _DEFAULT_SPLITS.get(kind, SplitMode.SEQUENCE),
+            join=activity.join_mode or (JoinMode.OR_JOIN if config.quorum else default_join),
+            assignee=config.assignee or self._lanes.get(activity.swim_lane_id or ""),
+            max_retry=self.guard.max_retry if config.max_retry is None else config.max_retry,
+            is_approval=activity.human_mode is HumanMode.APPROVAL,
+            parent=parent,
+        )
+
+    def _edge(self, transition: Transition, nodes: dict[str, Node]) -> Edge:
+        edge = Edge(
+            index=len(self.edges),
+            bit=1 << len(self.edges),
+            source=nodes[transition.source_id],
+            target=nodes[transition.target_id],
+            name=transition.name,
+            trigger=transition.trigger,
+            condition=transition.condition,
+            default=transition.default,
+            backward=transition.transition_type is TransitionType.BACKWARD,
+        )
+        self.edges.append(edge)
+        return edge

@@ -1,0 +1,112 @@
+"""When the arrivals that wait at a join start a visit."""
+
+from bpm.kernel import tokens
+from bpm.kernel.causality import causes, filled, lineage
+from bpm.kernel.graph import Node
+from bpm.kernel.guards import escalate
+from bpm.kernel.run import Run
+from bpm.kernel.state import Arrival, Scope, Stage, Visit
+from bpm.kernel.vocabulary import JoinMode, Reason, Trigger
+
+
+def start_ready(run: Run, number: int, scope: Scope) -> bool:
+    """Start the joins of a scope that have all they wait for. Say whether there were any."""
+    open_reach, ahead = _reaches(run, scope)
+    started = False
+    for name, arrivals in list(scope.waiting.items()):
+        node, came = run.graph.nodes[name], filled(arrivals)
+        empty = node.inputs & ~came
+        if quorum := node.config.quorum:
+            if came.bit_count() >= quorum:
+                _cancel_the_rest(run, _start(run, number, scope, node), empty)
+                return True  # What is ahead has changed, so the others are looked at afresh.
+        elif node.join is JoinMode.AND_JOIN:
+            if not empty:
+                _start(run, number, scope, node)
+                started = True
+        elif not (ahead & empty or _held_by_rework(run, number, open_reach, empty, arrivals)):
+            visit = _start(run, number, scope, node)
+            if missing := unapproved_feeders(run, visit):
+                message = f"“{run.node(missing[0]).name}” ended without an approval."
+                escalate(run, visit, Reason.JOIN_STUCK, message, Stage.JOIN)
+            return True  # The new visit may hold the next join by rework.
+    return started
+
+
+def escalate_stuck(run: Run, number: int, scope: Scope) -> bool:
+    """Ask for help with a join that can no longer get what it waits for."""
+    open_reach, ahead = _reaches(run, scope)
+    possible = ahead | run.graph.with_rework(open_reach)
+    for name, arrivals in scope.waiting.items():
+        node = run.graph.nodes[name]
+        needed = node.inputs.bit_count() if node.join is JoinMode.AND_JOIN else node.config.quorum
+        lost = node.inputs & ~filled(arrivals) & ~possible
+        if needed and (node.inputs & ~lost).bit_count() < needed:
+            sources = ", ".join(sorted(f"“{e.source.name}”" for e in run.graph.edges_in(lost)))
+            message = f"“{node.name}” waits for {sources}, from which nothing can come any more."
+            escalate(run, _start(run, number, scope, node), Reason.JOIN_STUCK, message, Stage.JOIN)
+            return True
+    return False
+
+
+def unapproved_feeders(run: Run, join: Visit) -> list[Visit]:
+    """The approvals before a join that ended without one, and that its arrivals know nothing of.
+
+    One inside a subprocess or a forEach is represented by the visit that contains it.
+    """
+    if not run.state.unapproved:
+        return []
+    inputs, known = run.node(join).inputs, causes(run, join.arrivals)
+    excused = {n for cause in known.values() for cut in cause.cuts for n in cut.visits}
+    return [
+        visit
+        for number in sorted(run.state.unapproved)
+        for visit in lineage(run, run.visit(number))
+        if visit.scope == join.scope
+        and run.node(visit).reach_by(Trigger.DONE) & inputs
+        and visit.number not in known
+        and visit.number not in excused
+    ]
+
+
+def _reaches(run: Run, scope: Scope) -> tuple[int, int]:
+    """What open work can reach; and that with what the waiting arrivals can reach."""
+    ahead = open_reach = tokens.reach_of_open(run, scope)
+    for name in scope.waiting:
+        ahead |= run.graph.nodes[name].reach
+    return open_reach, ahead
+
+
+def _start(run: Run, number: int, scope: Scope, node: Node) -> Visit:
+    """Open the join's visit with the first arrival from each input."""
+    first: dict[int, Arrival] = {}
+    later = [a for a in scope.waiting.pop(node.id) if first.setdefault(a.edge, a) is not a]
+    if later:
+        scope.waiting[node.id] = later
+    return run.open(node, number, tuple(first.values()))
+
+
+def _cancel_the_rest(run: Run, join: Visit, empty: int) -> None:
+    own = run.node(join).reach  # Work beyond the join could come back to it, but is not late.
+    rework = run.graph.with_rework
+    tokens.cut(run, join, lambda reach: rework(reach & ~own) & empty, by_quorum=True)
+
+
+def _held_by_rework(
+    run: Run, number: int, open_reach: int, empty: int, arrivals: list[Arrival]
+) -> bool:
+    """Whether open work may yet go back and redo a visit that could fill an empty input."""
+    graph = run.graph
+    loops = graph.edges_in(graph.with_rework(open_reach) & graph.backward)
+    targets = {edge.target for edge in loops if edge.target.reach & empty}
+    if not targets:
+        return False
+    known = causes(run, arrivals)
+    done = [(run.node(v), v.number in known) for v in run.standing().values() if v.scope == number]
+    visited = {node for node, _ in done}
+    return not targets <= visited or any(
+        node is target or node.inputs & target.reach
+        for node, caused_arrivals in done
+        if node.reach & empty and not caused_arrivals
+        for target in targets
+    )

@@ -1,0 +1,108 @@
+"""An approval is of the data that was approved: when a person changes that data, it lapses."""
+
+from bpm.kernel import splits
+from bpm.kernel.errors import ExpressionError
+from bpm.kernel.expressions import evaluate, references
+from bpm.kernel.graph import Node, reach_of
+from bpm.kernel.rewinding import rewind
+from bpm.kernel.run import Run
+from bpm.kernel.state import Visit
+from bpm.kernel.values import Variables, same
+from bpm.kernel.vocabulary import Trigger, VisitStatus
+
+
+def cover(run: Run, visit: Visit) -> None:
+    """Fix which variables an approval is of."""
+    node, origins, nodes = run.node(visit), run.state.origins, run.graph.nodes
+    if node.config.approves is not None:
+        visit.covers = tuple(node.config.approves)
+        return
+    visit.covers = tuple(
+        name
+        for name, value in run.variables.items()
+        if value is not None
+        and name not in node.config.form.hide
+        and not (name in origins and node.precedes(nodes[origins[name]]))
+    )
+
+
+def edit(run: Run, visit: Visit, values: Variables, by: str, *, own: bool = True) -> None:
+    """Write a person's values. With `own`, seats already signed at this visit can lapse too."""
+    changed = run.write(visit, values, by)
+    if not (changed and run.graph.approvals):
+        return
+    run.edited.update(changed)
+    for other in (run.standing() if run.state.approved else run.live).values():
+        holds = other.approved or (other.number in run.live and (own or other is not visit))
+        if holds and not run.edited.isdisjoint(other.covers):
+            run.lapsed.add(other.number)
+
+
+def settle(run: Run) -> None:
+    """Rewind to each lapsed approval, and to each split that would now lead to a skipped one."""
+    stale = run.lapsed | _stale_routes(run)
+    edited, run.edited, run.lapsed = sorted(run.edited), set(), set()
+    for number in sorted(stale):
+        if visit := run.live.get(number) or run.finished().get(number):
+            data = {"activityId": visit.activity, "visit": number, "variables": edited}
+            run.emit("approval_lapsed", data)
+            rewind(run, visit)
+
+
+def _stale_routes(run: Run) -> set[int]:
+    """The earlier splits, or the assignments before them, that the edit has overtaken.
+
+    Inline assignments are replayed on a copy, because a split often reads a total that was
+    derived from the variable which changed.
+    """
+    if not any(edge.condition for edge in run.graph.edges):
+        return set()
+    names = {**run.variables, "steps": run.state.steps}
+    redo_for: dict[str, int | None] = dict.fromkeys(run.edited)
+    stale = set()
+    for number, visit in sorted(run.finished().items()):
+        if visit.status is not VisitStatus.COMPLETED:
+            continue
+        node = run.node(visit)
+        for name, source in node.config.assign.items():
+            if _derive(names, name, source, redo_for):
+                reads = references(source).names
+                redo_for[name] = min([number, *filter(None, map(redo_for.get, reads))])
+        read = {
+            name
+            for edge in node.edges(visit.trigger or Trigger.DONE)
+            for name in (references(edge.condition).names if edge.condition else ())
+            if name in redo_for
+        }
+        if read and visit.taken and _now_needs_approval(run, node, visit, names):
+            stale.add(min(redo_for[name] or number for name in read))
+    return stale
+
+
+def _derive(names: Variables, name: str, source: str, changed: dict[str, int | None]) -> bool:
+    """Assign again what was derived from a changed variable, and say whether it differs."""
+    reads = references(source).names
+    if name in reads or (name in changed and changed[name] is None) or reads.isdisjoint(changed):
+        return False
+    try:
+        value = evaluate(source, names)
+    except ExpressionError:
+        value = None
+    differs = not same(value, names.get(name))
+    names[name] = value
+    return differs
+
+
+def _now_needs_approval(run: Run, node: Node, visit: Visit, names: Variables) -> bool:
+    trigger = visit.trigger or Trigger.DONE
+    before = [run.graph.edges[index] for index in visit.taken]
+    try:
+        now = splits.choose(node, trigger, {**names, "output": visit.output}, before[0].target.id)
+    except ExpressionError:
+        now = node.edges(trigger)
+    ahead, was_ahead = reach_of(now), reach_of(before)
+    return any(
+        step.inputs & ahead and not step.inputs & was_ahead
+        for approval in run.graph.approvals
+        for step in approval.lineage()
+    )

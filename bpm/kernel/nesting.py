@@ -1,0 +1,90 @@
+"""Visits that contain others (SUBPROCESS, forEach) or wait for a child instance."""
+
+from bpm.kernel import ending
+from bpm.kernel.errors import ExpressionError
+from bpm.kernel.expressions import evaluate
+from bpm.kernel.graph import Node, start_of
+from bpm.kernel.routing import evaluate_all, finish
+from bpm.kernel.run import Run
+from bpm.kernel.state import Ending, Loop, Report, Scope, Visit
+from bpm.kernel.vocabulary import ActivityType, Decision, Trigger, VisitStatus
+from bpm.kernel.work import JobKind
+
+MAX_ITEMS = 100_000
+MAX_DEPTH = 16
+WINDOW = 100
+"""How many items of a parallel TASK run at once. It bounds the state that each command loads."""
+
+
+def enter_subprocess(run: Run, visit: Visit, node: Node) -> None:
+    run.mark(visit, VisitStatus.RUNNING)
+    run.state.scopes[visit.number] = Scope()
+    if not visit.entry:
+        run.open(start_of(node.inside), visit.number)
+        return
+    lineage = run.graph.nodes[visit.entry].lineage()
+    first = lineage[lineage.index(node) + 1]
+    run.open(first, visit.number).entry = None if first is lineage[-1] else visit.entry
+
+
+def enter_loop(run: Run, visit: Visit, source: str) -> None:
+    visit.is_loop = True
+    items = evaluate(source, run.names(visit))
+    if not isinstance(items, list) or len(items) > MAX_ITEMS:
+        raise ExpressionError(f"`{source}` must give a list of at most {MAX_ITEMS} items.")
+    run.mark(visit, VisitStatus.RUNNING)
+    run.state.scopes[visit.number] = Scope(loop=Loop(items))
+    run.unsettled[visit.number] = None
+
+
+def start_items(run: Run, visit: Visit, scope: Scope, loop: Loop) -> bool:
+    """Start as many items as may run now. Say whether there were any."""
+    node = run.node(visit)
+    at_once = WINDOW if node.type is ActivityType.TASK else MAX_ITEMS
+    if not (node.config.for_each and node.config.for_each.parallel):
+        at_once = 1
+    indexes = range(loop.started, min(len(loop.items), loop.started + at_once - len(scope.visits)))
+    for index in indexes:
+        run.open(node, visit.number).index = index
+    loop.started += len(indexes)
+    return bool(indexes)
+
+
+def leave_scope(run: Run, visit: Visit, scope: Scope) -> None:
+    """All inside is over, so the visit that contains it ends too."""
+    outcome, outputs = ending.gathered(scope)
+    if outcome:
+        run.state.scopes[visit.scope].endings.append(Ending(visit.number, outcome, {}))
+    run.release(visit)
+    if not scope.loop:
+        finish(run, visit, outputs)
+        return
+    items = {v.index: v for v in run.finished().values() if v.scope == visit.number}
+    waited = run.node(visit).type is ActivityType.AGENT_EVENT
+    visit.deciders = tuple({name: None for item in items.values() for name in item.deciders})
+    gathered = [items[index].output for index in range(len(scope.loop.items))]
+    finish(run, visit, gathered, Trigger.EVENT if waited else Trigger.DONE)
+
+
+def call(run: Run, visit: Visit, node: Node) -> None:
+    if run.state.depth >= MAX_DEPTH:
+        error = f"Processes may call one another at most {MAX_DEPTH} deep."
+        finish(run, visit, {"error": error}, Trigger.ERROR)
+        return
+    request = {
+        "visit": visit.number,
+        "processDefId": node.config.process_def_id,
+        "variables": evaluate_all(node.config.inputs, run.names(visit)),
+    }
+    visit.call = visit.job = run.add_job(JobKind.START_CHILD, request)
+    run.mark(visit, VisitStatus.PAUSED)
+
+
+def child_ended(run: Run, visit: Visit, report: Report) -> None:
+    """A child's rejection is the caller's too: it must never go on as an approval."""
+    if report.error is not None:
+        finish(run, visit, {"error": report.error}, Trigger.ERROR)
+        return
+    visit.decision = report.decision
+    rejected = report.decision is Decision.REJECT
+    finish(run, visit, report.output, Trigger.REJECT if rejected else Trigger.DONE)

@@ -1,0 +1,142 @@
+"""Going back. RETURN, WITHDRAW, BACKWARD transitions, JOIN_BACK and lapses all come here."""
+
+from bpm.kernel.causality import Effects, filled, lineage
+from bpm.kernel.run import Run
+from bpm.kernel.state import Offer, Scope, Visit
+from bpm.kernel.vocabulary import Trigger, VisitStatus
+
+
+def rewind(run: Run, to: Visit, status: VisitStatus = VisitStatus.CANCELLED) -> Visit | None:
+    """Supersede a visit and all that it caused, and give its activity a new visit.
+
+    Live work that is superseded ends with `status`. There is no new visit if something that led
+    to `to` had to start again as well.
+    """
+    to = restart_point(run, to)
+    for container in reversed(lineage(run, to)[1:]):
+        if container.number not in run.live and not _reopen(run, container, status):
+            return None
+    return _Rewind(run, to, status).apply()
+
+
+def restart_point(run: Run, visit: Visit) -> Visit:
+    """A forEach is redone whole, and so is a subprocess that was broken off."""
+    point = visit
+    for container in lineage(run, visit)[1:]:
+        broken_off = container.number not in run.state.scopes and (
+            container.is_loop or container.status is not VisitStatus.COMPLETED
+        )
+        if broken_off or (container.is_loop and point.scope == container.number):
+            point = container
+    return point
+
+
+def _reopen(run: Run, subprocess: Visit, status: VisitStatus) -> bool:
+    """Give a finished subprocess a new visit, which adopts all that was done inside."""
+    rewinding = _Rewind(run, subprocess, status)
+    inside = rewinding.effects.inside.pop(subprocess.number)
+    if not (again := rewinding.apply()):
+        return False
+    run.mark(again, VisitStatus.RUNNING)
+    run.state.scopes[again.number] = Scope()
+    for visit in inside:
+        visit.scope = again.number
+        run.visits[visit.number] = visit
+    return True
+
+
+class _Rewind:
+    def __init__(self, run: Run, to: Visit, status: VisitStatus) -> None:
+        self.run, self.to, self.status = run, to, status
+        self.effects = Effects(run)
+        self.doomed: dict[int, Visit] = {}
+        self.restarts: dict[int, Visit] = {}
+
+    def apply(self) -> Visit | None:
+        self._find()
+        doomed = sorted(self.doomed.values(), key=lambda visit: visit.number)
+        for visit in doomed:
+            self._supersede(visit)
+        self._drop_tokens()
+        renewed = None
+        for visit in doomed:
+            if visit.scope not in self.run.state.scopes:
+                continue
+            again = self._put_back(visit)
+            renewed = again if visit is self.to else renewed
+        return renewed
+
+    def _find(self) -> None:
+        unseen = self._restart(self.to)
+        while unseen:
+            if (visit := unseen.pop()).number in self.doomed:
+                continue
+            self.doomed[visit.number] = visit
+            unseen += self.effects.of(visit)
+            for cut in visit.cuts:
+                if not (cut.by_quorum and visit.number in self.restarts):
+                    for number in cut.visits:
+                        if stopped := self.effects.standing.get(number):
+                            unseen += self._restart(stopped)
+
+    def _restart(self, visit: Visit) -> list[Visit]:
+        """Note that it runs again. Return it, and the joins that went on without what it sends."""
+        self.restarts[visit.number] = visit
+        run, reach = self.run, self.run.node(visit).reach
+        hasty = [
+            other
+            for other in self.effects.inside[visit.scope]
+            if (node := run.node(other)).is_join
+            and (came := filled(other.arrivals) & node.inputs)
+            and node.inputs & ~came & reach
+        ]
+        return [*hasty, visit]
+
+    def _supersede(self, visit: Visit) -> None:
+        run = self.run
+        unstarted = visit.status is VisitStatus.PENDING and visit.number > run.last_stored_visit
+        if unstarted:
+            # It was never stored or announced, so it leaves no trace.
+            del run.state.scopes[visit.scope].visits[visit.number]
+            del run.live[visit.number], run.visits[visit.number]
+            visit.status = VisitStatus.CANCELLED
+            return
+        if visit.number in run.live:
+            run.close(visit, self.status)
+        run.supersede(visit)
+        consumed = visit.subscription if visit.trigger is Trigger.EVENT else None
+        plain_wait = not run.node(visit).edges(Trigger.DONE)
+        # Going back to the wait itself asks for the next message, not for the same one again.
+        if consumed and consumed.key is not None and plain_wait and visit is not self.to:
+            run.state.offers.append(Offer(visit.activity, consumed, visit.output))
+
+    def _drop_tokens(self) -> None:
+        doomed = self.doomed
+        for number in {visit.scope for visit in doomed.values()}:
+            if scope := self.run.state.scopes.get(number):
+                scope.waiting = {
+                    name: kept
+                    for name, arrivals in scope.waiting.items()
+                    if (kept := [arrival for arrival in arrivals if arrival.source not in doomed])
+                }
+                scope.queues = [q for q in scope.queues if q.current.source not in doomed]
+                scope.endings = [ending for ending in scope.endings if ending.visit not in doomed]
+                self.run.unsettled[number] = None
+
+    def _put_back(self, visit: Visit) -> Visit | None:
+        """Restart a superseded visit, or hand back the arrivals that it consumed or dropped."""
+        run, again = self.run, None
+        arrivals = [arrival for arrival in visit.arrivals if self._stands(arrival.source)]
+        if visit.number in self.restarts and len(arrivals) == len(visit.arrivals):
+            again = run.open(run.node(visit), visit.scope, visit.arrivals)
+            again.cuts = tuple(cut for cut in visit.cuts if cut.by_quorum)
+            arrivals = []
+        for cut in visit.cuts:
+            if not (again and cut.by_quorum):
+                arrivals += [arrival for arrival in cut.arrivals if self._stands(arrival.source)]
+        for arrival in arrivals:
+            run.deliver(run.graph.edges[arrival.edge], arrival.source, visit.scope)
+        return again
+
+    def _stands(self, number: int) -> bool:
+        return number in self.effects.standing and number not in self.doomed

@@ -1,0 +1,161 @@
+"""Ending a visit and sending its token on."""
+
+from collections.abc import Mapping
+
+from bpm.kernel import ending, lapses, splits, tokens
+from bpm.kernel.causality import latest_on_path
+from bpm.kernel.errors import ExpressionError
+from bpm.kernel.expressions import evaluate
+from bpm.kernel.graph import Edge, Node
+from bpm.kernel.guards import Ended, count_going_back, escalate
+from bpm.kernel.rewinding import rewind
+from bpm.kernel.run import Run
+from bpm.kernel.state import Arrival, Queue, Stage, Visit
+from bpm.kernel.values import Json, Variables
+from bpm.kernel.vocabulary import NoMatchPolicy, Reason, SplitMode, Trigger, VisitStatus
+
+_STATUS_AFTER = {Trigger.ERROR: VisitStatus.FAILED, Trigger.TIMEOUT: VisitStatus.CANCELLED}
+
+
+def evaluate_all(expressions: dict[str, str], names: Mapping[str, Json]) -> Variables:
+    return {name: evaluate(source, names) for name, source in expressions.items()}
+
+
+def names_at_end(run: Run, visit: Visit) -> Variables:
+    return {**run.names(visit), "output": visit.output}
+
+
+def finish(run: Run, visit: Visit, output: Json = None, trigger: Trigger = Trigger.DONE) -> None:
+    """The activity is over, in the way that `trigger` names."""
+    visit.output, visit.trigger = output, trigger
+    if visit.index is not None:
+        _finish_item(run, visit, trigger)
+        return
+    node = run.graph.nodes[visit.activity]
+    if node.id in run.graph.steps_read:
+        run.state.steps[node.id] = output
+    if node.config.outputs and trigger not in _STATUS_AFTER:
+        try:
+            values = evaluate_all(node.config.outputs, names_at_end(run, visit))
+        except ExpressionError as error:
+            escalate(run, visit, Reason.EXPRESSION_ERROR, str(error), Stage.OUTPUTS)
+            return
+        if visit.deciders:
+            lapses.edit(run, visit, values, visit.deciders[-1], own=False)
+        else:
+            run.write(visit, values)
+    route(run, visit)
+
+
+def route(run: Run, visit: Visit) -> None:
+    node, trigger = run.graph.nodes[visit.activity], visit.trigger or Trigger.DONE
+    edges = node.edges(trigger)
+    if len(edges) != 1 or edges[0].condition is not None:
+        try:
+            edges = splits.choose(node, trigger, names_at_end(run, visit), visit.route)
+        except ExpressionError as error:
+            escalate(run, visit, Reason.EXPRESSION_ERROR, str(error), Stage.ROUTE)
+            return
+    if edges:
+        leave(run, visit, edges, _STATUS_AFTER.get(trigger, VisitStatus.COMPLETED))
+    elif trigger is Trigger.REJECT:
+        run.close(visit, VisitStatus.COMPLETED)
+        ending.complete(run, ending.REJECTED)
+        raise Ended
+    elif trigger is Trigger.ERROR:
+        give_up(run, visit, visit.output["error"])
+    else:
+        _no_match(run, visit, node, trigger)
+
+
+def give_up(run: Run, visit: Visit, message: str) -> None:
+    """A step has failed for good, and no `error` transition takes it."""
+    called = run.node(visit).config.process_def_id
+    reason = Reason.CHILD_FAILED if called else Reason.RETRY_EXHAUSTED
+    visit.trigger = None
+    escalate(run, visit, reason, message, Stage.START)
+
+
+def leave(
+    run: Run, visit: Visit, edges: list[Edge], status: VisitStatus, *, counted: bool = True
+) -> None:
+    """Close the visit and send a token along each of these transitions."""
+    back = next((edge for edge in edges if edge.backward), None) if run.graph.backward else None
+    if back and counted and (limit := count_going_back(run, visit, back.target)):
+        escalate(run, visit, *limit, Stage.ROUTE)
+        return
+    run.close(visit, status)
+    if back and (earlier := latest_on_path(run, visit, back.target)):
+        # Tokens along the other transitions would be superseded with their source at once.
+        _report_route(run, back)
+        if again := rewind(run, earlier):
+            again.resubmit = back.target is run.graph.start
+        return
+    if visit.trigger is Trigger.REJECT:
+        _stop_siblings(run, visit, edges[0])
+    send(run, visit, edges)
+
+
+def send(run: Run, visit: Visit, edges: list[Edge]) -> None:
+    node = edges[0].source
+    if len(node.edges(edges[0].trigger)) > 1:
+        visit.taken = tuple(edge.index for edge in edges)
+    for edge in edges:
+        _report_route(run, edge)
+    if len(edges) > 1 and node.split is SplitMode.SEQUENCE:
+        queue = Queue(Arrival(edges[0].index, visit.number), [edge.index for edge in edges[1:]])
+        run.state.scopes[visit.scope].queues.append(queue)
+        edges = edges[:1]
+    for edge in edges:
+        run.deliver(edge, visit.number, visit.scope)
+
+
+def _report_route(run: Run, edge: Edge) -> None:
+    route = {"fromActivity": edge.source.id, "toActivity": edge.target.id}
+    if edge.backward:
+        route["routeAction"] = "RETURNED"
+    elif edge.source.choices and edge in edge.source.choices:
+        route["routeAction"] = "HUMAN_CHOICE"
+    if edge.trigger is not Trigger.DONE or not edge.plain:
+        route["reason"] = edge.condition or ("default" if edge.default else edge.trigger)
+    run.emit("flow_route", route)
+
+
+def _finish_item(run: Run, item: Visit, trigger: Trigger) -> None:
+    """An item that ends in any way but the usual one ends the whole forEach that way."""
+    if trigger is Trigger.ERROR and not run.node(item).edges(trigger):
+        give_up(run, item, item.output["error"])
+        return
+    loop = run.live[item.scope]
+    run.close(item, _STATUS_AFTER.get(trigger, VisitStatus.COMPLETED))
+    if trigger in (Trigger.REJECT, Trigger.ERROR):
+        run.release(loop)
+        finish(run, loop, item.output, trigger)
+
+
+def _stop_siblings(run: Run, visit: Visit, taken: Edge) -> None:
+    """A final rejection stops the other branches into each join that needed this approval."""
+    graph, node = run.graph, taken.source
+    onward = graph.with_rework(taken.reach)
+    if any(onward & edge.bit for edge in node.edges(Trigger.DONE)):
+        return  # It can lead back to the approval.
+    fed = node.reach_by(Trigger.DONE)
+    lost = sum(j.inputs for j in graph.joins if j.inputs & fed and not j.inputs & onward)
+    if lost:
+        tokens.cut(run, visit, lambda reach: graph.with_rework(reach) & lost)
+
+
+def _no_match(run: Run, visit: Visit, node: Node, trigger: Trigger) -> None:
+    policy = run.graph.guard.no_match_policy
+    forward = [edge for edge in node.edges(Trigger.DONE) if not edge.backward]
+    skippable = forward and not visit.forked and not any(n.is_approval for n in node.family())
+    if policy is NoMatchPolicy.RETRY_LAST and visit.reruns < node.max_retry:
+        run.close(visit, _STATUS_AFTER.get(trigger, VisitStatus.COMPLETED))
+        if again := rewind(run, visit):
+            again.reruns = visit.reruns + 1
+    elif policy is NoMatchPolicy.SKIP and skippable:
+        leave(run, visit, forward[:1], VisitStatus.SKIPPED)
+    else:
+        message = f"None of the `{trigger}` transitions from “{node.name}” holds."
+        stage = Stage.START if trigger is Trigger.TIMEOUT else Stage.ROUTE
+        escalate(run, visit, Reason.NO_MATCH_ESCALATION, message, stage)

@@ -1,0 +1,232 @@
+"""One command's working copy of an instance, and the record of all that it changes."""
+
+from collections import deque
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from typing import Protocol
+
+from bpm.kernel.graph import Edge, Graph, Node
+from bpm.kernel.people import Directory
+from bpm.kernel.state import ROOT, Alarm, Arrival, State, Subscription, Task, Visit
+from bpm.kernel.values import Json, Variables, same
+from bpm.kernel.vocabulary import Decision, HumanMode, TaskStatus, VisitStatus
+from bpm.kernel.work import Job, JobKind, Result, Work
+
+
+class Host(Protocol):
+    """All that the kernel asks of the world round it."""
+
+    @property
+    def directory(self) -> Directory: ...
+
+    def standing_visits(self) -> Iterable[Visit]:
+        """The visits that earlier commands ended and that are not superseded."""
+
+    def staff(self, run: "Run", visit: Visit) -> None:
+        """Open the tasks of a HUMAN visit, or escalate."""
+
+    def prepare(self, node: Node, names: Mapping[str, Json]) -> Work: ...
+
+    def perform(self, work: Work, visit: Visit) -> Result:
+        """Do inline work, or raise WorkFailed."""
+
+
+class Run:
+    def __init__(
+        self, graph: Graph, state: State, variables: Variables, now: datetime, host: Host
+    ) -> None:
+        self.graph = graph
+        self.state = state
+        self.variables = variables
+        self.now = now
+        self.host = host
+
+        # The change set.
+        self.visits: dict[int, Visit] = {}
+        self.tasks: dict[int, Task] = {}
+        self.events: list[tuple[str, Variables]] = []
+        self.jobs: dict[int, Job] = {}
+        self.dropped_jobs: list[int] = []
+        self.subscriptions: dict[int, Subscription] = {}
+        self.dropped_subscriptions: list[int] = []
+
+        self.live = {n: v for scope in state.scopes.values() for n, v in scope.visits.items()}
+        self.agenda = deque(v for v in self.live.values() if v.status is VisitStatus.PENDING)
+        self.unsettled = dict.fromkeys(state.scopes if self.agenda else ())
+        """The scopes in which something moved since their joins were last looked at."""
+        self.edited: set[str] = set()
+        """The variables that a person changed."""
+        self.lapsed: set[int] = set()
+        self.last_stored_visit = state.last_visit
+        self._finished: dict[int, Visit] = {}
+        self._history_read = state.last_visit == 0
+
+    def node(self, visit: Visit) -> Node:
+        return self.graph.nodes[visit.activity]
+
+    def emit(self, name: str, data: Variables) -> None:
+        self.events.append((name, data))
+
+    # Visits
+
+    def open(self, node: Node, scope: int, arrivals: tuple[Arrival, ...] = ()) -> Visit:
+        """Add a PENDING visit, which starts when the agenda comes to it."""
+        state = self.state
+        state.last_visit = number = state.last_visit + 1
+        visit = Visit(number, node.id, VisitStatus.PENDING, self.now, arrivals, scope)
+        state.scopes[scope].visits[number] = self.live[number] = self.visits[number] = visit
+        self.agenda.append(visit)
+        return visit
+
+    def deliver(self, edge: Edge, source: int, scope: int) -> None:
+        arrival, target = Arrival(edge.index, source), edge.target
+        if target.is_join and not edge.backward:
+            self.state.scopes[scope].waiting.setdefault(target.id, []).append(arrival)
+            self.unsettled[scope] = None
+        else:
+            self.open(target, scope, (arrival,))
+
+    def mark(self, visit: Visit, status: VisitStatus) -> None:
+        visit.status = status
+        self.visits[visit.number] = visit
+
+    def close(self, visit: Visit, status: VisitStatus) -> None:
+        """End a visit, with all that it contains and waits for."""
+        state, number, node = self.state, visit.number, self.graph.nodes[visit.activity]
+        self.release(visit, status)
+        visit.status, visit.ended_at, visit.escalation = status, self.now, None
+        del state.scopes[visit.scope].visits[number], self.live[number]
+        self._finished[number] = self.visits[number] = visit
+        self.unsettled[visit.scope] = None
+        if (node.is_approval and not visit.is_loop) or visit.decision:
+            if visit.approved:
+                state.approved += 1
+            elif status is not VisitStatus.SKIPPED:
+                state.unapproved[number] = visit.decision is Decision.REJECT
+        if not visit.is_loop:
+            self.report_step(visit, "ended", output=visit.output)
+
+    def release(self, visit: Visit, status: VisitStatus = VisitStatus.CANCELLED) -> None:
+        """Stop what a visit contains and waits for."""
+        visit.timers = None
+        if visit.number in self.state.scopes:
+            inner = status if status is VisitStatus.WITHDRAWN else VisitStatus.CANCELLED
+            for nested in list(self.state.scopes[visit.number].visits.values()):
+                self.close(nested, inner)
+            del self.state.scopes[visit.number]
+        if visit.tasks:
+            for task in map(self.state.tasks.pop, visit.tasks):
+                if task.closed_at is None:
+                    self.set_task(task, TaskStatus.CLOSED)
+            visit.tasks = ()
+        if visit.job:
+            self.drop_job(visit.job)
+            visit.job = 0
+        if visit.call:
+            self.add_job(JobKind.CANCEL_CHILD, {"call": visit.call})
+            visit.call = 0
+        if visit.listening:
+            visit.listening = False
+            if not self.subscriptions.pop(visit.number, None):
+                self.dropped_subscriptions.append(visit.number)
+
+    def supersede(self, visit: Visit) -> None:
+        """Take back a visit that has ended: it stays in the history, but no longer counts."""
+        visit.superseded = True
+        self.visits[visit.number] = self._finished.pop(visit.number)
+        self.state.unapproved.pop(visit.number, None)
+        self.state.approved -= visit.approved
+
+    def finished(self) -> dict[int, Visit]:
+        """The visits that have ended and still stand. The first call reads the history."""
+        if not self._history_read:
+            self._history_read = True
+            for visit in self.host.standing_visits():
+                self._finished[visit.number] = visit
+        return self._finished
+
+    def standing(self) -> dict[int, Visit]:
+        return self.finished() | self.live
+
+    def visit(self, number: int) -> Visit:
+        return self.live.get(number) or self.finished()[number]
+
+    def report_step(self, visit: Visit, phase: str, **details: Json) -> None:
+        data = {
+            "activityId": visit.activity,
+            "visit": visit.number,
+            "status": visit.status,
+            "phase": phase,
+            **details,
+        }
+        self.events.append(("flow_step", data))
+
+    # What a visit waits for
+
+    def set_timer(self, visit: Visit, alarm: Alarm, due_at: datetime) -> None:
+        visit.timers = {**(visit.timers or {}), alarm: due_at}
+
+    def add_job(
+        self, kind: str, request: Variables, due_at: datetime | None = None, queue: str = "default"
+    ) -> int:
+        self.state.last_job = number = self.state.last_job + 1
+        self.jobs[number] = Job(number, kind, request, due_at or self.now, queue)
+        return number
+
+    def drop_job(self, number: int) -> None:
+        if not self.jobs.pop(number, None):
+            self.dropped_jobs.append(number)
+
+    def add_task(
+        self, visit: Visit, mode: HumanMode, status: TaskStatus = TaskStatus.OPEN, **seat: Json
+    ) -> Task:
+        self.state.last_task = number = self.state.last_task + 1
+        task = Task(number, visit.number, visit.activity, mode, status, self.now, **seat)
+        self.state.tasks[number] = task
+        visit.tasks += (number,)
+        self.set_task(task, status)
+        return task
+
+    def set_task(self, task: Task, status: TaskStatus) -> None:
+        task.status = status
+        task.closed_at = self.now if status in (TaskStatus.DONE, TaskStatus.CLOSED) else None
+        self.tasks[task.number] = task
+        self.emit("human_operation_bar", {"activityId": task.activity, "task": task.number})
+
+    def tasks_of(self, visit: Visit) -> list[Task]:
+        return [self.state.tasks[number] for number in visit.tasks]
+
+    # Variables
+
+    def names(self, visit: Visit) -> Mapping[str, Json]:
+        """What an expression can read at this visit."""
+        if visit.scope == ROOT and not self.graph.steps_read:
+            return self.variables
+        names = dict(self.variables)
+        if self.graph.steps_read:
+            names["steps"] = self.state.steps
+        while visit.index is None and visit.scope in self.live:
+            visit = self.live[visit.scope]
+        if visit.index is not None and (loop := self.state.scopes[visit.scope].loop):
+            names.update(item=loop.items[visit.index], index=visit.index)
+        return names
+
+    def write(self, visit: Visit, values: Variables, by: str | None = None) -> list[str]:
+        """Merge values into the variables, record each change, and return the changed names."""
+        variables, changes = self.variables, []
+        for name, new in values.items():
+            if name not in variables:
+                changes.append({"name": name, "new": new})
+                if self.graph.approvals and visit.activity != self.graph.start.id:
+                    self.state.origins.setdefault(name, visit.activity)
+            elif same(variables[name], new):
+                continue
+            else:
+                changes.append({"name": name, "old": variables[name], "new": new})
+            variables[name] = new
+        if changes:
+            self.emit(
+                "variable_change",
+                {"activityId": visit.activity, "visit": visit.number, "by": by, "changes": changes},
+            )
+        return [change["name"] for change in changes]

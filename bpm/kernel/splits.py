@@ -1,0 +1,39 @@
+"""Which of an activity's transitions are taken."""
+
+from collections.abc import Mapping
+
+from bpm.kernel.expressions import holds
+from bpm.kernel.graph import Edge, Node
+from bpm.kernel.values import Json
+from bpm.kernel.vocabulary import ActivityType, SplitMode, Trigger
+
+_FIRST_ONLY = (Trigger.REJECT, Trigger.ERROR, Trigger.TIMEOUT)
+
+
+def candidates(node: Node, trigger: Trigger) -> list[Edge]:
+    edges = node.edges(trigger)
+    if node.type is ActivityType.HUMAN and trigger is Trigger.DONE and len(edges) > 1:
+        # An unconditional way back is where RETURN goes, unless there is no way forward.
+        if any(not edge.backward for edge in edges):
+            return [edge for edge in edges if not (edge.backward and edge.plain)]
+    return edges
+
+
+def choose(
+    node: Node, trigger: Trigger, names: Mapping[str, Json], route: str | None = None
+) -> list[Edge]:
+    """The transitions that hold. `route` is what a person chose, where they had a choice."""
+    exclusive = node.split is SplitMode.XOR_SPLIT or trigger in _FIRST_ONLY
+    chosen = trigger is Trigger.DONE and node.choices
+    taken, condition_held = [], False
+    for edge in candidates(node, trigger):
+        if edge.condition is not None:
+            if not holds(edge.condition, names):
+                continue
+            condition_held = True
+        elif chosen and edge.plain and edge.target.id != route:
+            continue
+        if exclusive and not edge.default:
+            return [edge]
+        taken.append(edge)
+    return [edge for edge in taken if not edge.default] if condition_held else taken

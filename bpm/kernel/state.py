@@ -1,0 +1,230 @@
+"""What is stored of an instance between commands.
+
+`State` holds only what is live, so a command's cost does not grow with the history. A visit that
+has ended leaves it, and is read back only when something goes back.
+"""
+
+from datetime import datetime
+from enum import StrEnum
+
+from msgspec import Struct
+
+from bpm.kernel.values import Json, Variables
+from bpm.kernel.vocabulary import (
+    Decision,
+    HumanMode,
+    InstanceStatus,
+    Operation,
+    Reason,
+    TaskStatus,
+    Trigger,
+    VisitStatus,
+)
+
+FORMAT = 1
+ROOT = 0
+"""The scope of the top graph. Any other scope has the number of the visit that contains it."""
+JUMP = -1
+"""In place of a transition, where a token moved without one."""
+
+
+class Record(Struct, omit_defaults=True):
+    pass
+
+
+class Arrival(Struct, array_like=True, frozen=True):
+    edge: int
+    source: int
+    """The visit that sent it."""
+
+
+class Cut(Record):
+    """Work that a visit stopped. It starts again if that visit is taken back."""
+
+    visits: list[int]
+    arrivals: list[Arrival]
+    by_quorum: bool = False
+
+
+class Alarm(StrEnum):
+    """What a visit's timer is for."""
+
+    EVENT = "event"
+    TIMEOUT = "timeout"
+    RETRY = "retry"
+
+
+class Stage(StrEnum):
+    """Where a guard stopped a visit, and so where it picks up again."""
+
+    JOIN = "join"
+    START = "start"
+    OUTPUTS = "outputs"
+    ROUTE = "route"
+    RETURN = "return"
+
+
+class Escalation(Record):
+    reason: Reason
+    message: str
+    stage: Stage
+    target: int = 0
+    """The visit that a stopped RETURN was going to."""
+
+
+class Subscription(Record):
+    name: str
+    key: str | None
+    """None waits for a signal."""
+
+
+class Visit(Record):
+    number: int
+    activity: str
+    status: VisitStatus
+    started_at: datetime
+    arrivals: tuple[Arrival, ...] = ()
+    scope: int = ROOT
+    ended_at: datetime | None = None
+    superseded: bool = False
+    trigger: Trigger | None = None
+    output: Json = None
+    decision: Decision | None = None
+    deciders: tuple[str, ...] = ()
+    covers: tuple[str, ...] = ()
+    """The variables that were approved."""
+    taken: tuple[int, ...] = ()
+    """The transitions taken, where a condition had a say."""
+    cuts: tuple[Cut, ...] = ()
+    is_loop: bool = False
+    """A forEach as a whole. Each item has a visit of its own inside it."""
+    index: int | None = None
+    subscription: Subscription | None = None
+
+    # These matter only while it is live.
+    tasks: tuple[int, ...] = ()
+    job: int = 0
+    call: int = 0
+    """The job that started its child instance."""
+    timers: dict[Alarm, datetime] | None = None
+    failures: int = 0
+    reruns: int = 0
+    listening: bool = False
+    forked: bool = False
+    """An event hook whose main branch has left."""
+    route: str | None = None
+    entry: str | None = None
+    """Where a subprocess starts, if not at its START."""
+    resubmit: bool = False
+    stand_ins: tuple[str, ...] = ()
+    """Named by interventions, where the definition's assignee gave too few people."""
+    escalation: Escalation | None = None
+
+    @property
+    def approved(self) -> bool:
+        return self.decision is Decision.APPROVE and self.status is VisitStatus.COMPLETED
+
+
+class Task(Record):
+    """One seat at a visit, held by a person or by all who have a role."""
+
+    number: int
+    visit: int
+    activity: str
+    mode: HumanMode
+    status: TaskStatus
+    opened_at: datetime
+    holder: str = ""
+    role: str = ""
+    barred: tuple[str, ...] = ()
+    """Who may not do it although they have the role: the four-eyes rule."""
+    reason: Reason | None = None
+    closed_at: datetime | None = None
+    actor: str = ""
+    operation: Operation | None = None
+    decision: Decision | None = None
+    comment: str = ""
+
+
+class Queue(Record):
+    """The rest of a SEQUENCE split, waiting for its `current` token to finish."""
+
+    current: Arrival
+    edges: list[int]
+
+
+class Ending(Record):
+    visit: int
+    outcome: str | None
+    outputs: Variables
+
+
+class Loop(Record):
+    items: list[Json]
+    started: int = 0
+
+
+class Scope(Record):
+    """The tokens of the top graph, of one visit of a subprocess, or of one forEach."""
+
+    visits: dict[int, Visit] = {}
+    waiting: dict[str, list[Arrival]] = {}
+    queues: list[Queue] = []
+    endings: list[Ending] = []
+    loop: Loop | None = None
+
+
+class Report(Record):
+    """What a worker, an event or a child instance brings to a waiting visit."""
+
+    visit: int
+    output: Json = None
+    variables: Variables = {}
+    error: str | None = None
+    decision: Decision | None = None
+
+
+class Offer(Record):
+    """A message that a superseded wait had consumed."""
+
+    activity: str
+    subscription: Subscription
+    payload: Json
+
+
+class Clock(Record):
+    """The one job that wakes the instance for its earliest timer."""
+
+    job: int
+    due_at: datetime
+
+
+class State(Record):
+    format: int
+    requester: str
+    """Empty if a message or a schedule started it."""
+    correlation_key: str
+    status: InstanceStatus = InstanceStatus.PENDING
+    unattended: bool = False
+    depth: int = 0
+    """How many instances called down to this one."""
+    scopes: dict[int, Scope] = {}
+    tasks: dict[int, Task] = {}
+    clock: Clock | None = None
+    held: list[Report] = []
+    """What came in during a suspension."""
+    offers: list[Offer] = []
+    steps: Variables = {}
+    """The latest output of each activity that some expression reads."""
+    origins: dict[str, str] = {}
+    """The activity that first wrote each variable."""
+    approved: int = 0
+    unapproved: dict[int, bool] = {}
+    """Standing approvals that ended without one, and whether each was a rejection."""
+    returns: dict[str, int] = {}
+    last_visit: int = 0
+    last_task: int = 0
+    last_job: int = 0
+    outcome: str | None = None
+    result: Variables | None = None
+    error: str | None = None

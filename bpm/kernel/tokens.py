@@ -1,0 +1,64 @@
+"""Where the tokens of a scope can still go, and stopping those that are no longer wanted."""
+
+from collections.abc import Callable, Iterator
+
+from bpm.kernel.run import Run
+from bpm.kernel.state import Arrival, Cut, Scope, Stage, Visit
+from bpm.kernel.vocabulary import EventMergeMode, Trigger, VisitStatus
+
+
+def is_passive(run: Run, visit: Visit) -> bool:
+    """Whether it is an event hook that nothing waits for."""
+    return (
+        visit.forked
+        and visit.status is VisitStatus.EVENT_WAITING
+        and run.node(visit).activity.event_merge_mode is not EventMergeMode.MERGE_JOIN
+    )
+
+
+def reach(run: Run, visit: Visit) -> int:
+    node = run.node(visit)
+    return node.reach_by(Trigger.EVENT, Trigger.TIMEOUT) if visit.forked else node.reach
+
+
+def queued(scope: Scope) -> Iterator[Arrival]:
+    for queue in scope.queues:
+        for edge in queue.edges:
+            yield Arrival(edge, queue.current.source)
+
+
+def reach_of_open(run: Run, scope: Scope) -> int:
+    """All that the scope's open visits and queued tokens can reach."""
+    ahead = 0
+    for visit in scope.visits.values():
+        if not is_passive(run, visit):
+            ahead |= reach(run, visit)
+    for arrival in queued(scope):
+        ahead |= run.graph.edges[arrival.edge].reach
+    return ahead
+
+
+def cut(run: Run, by: Visit, unwanted: Callable[[int], object], *, by_quorum: bool = False) -> None:
+    """Stop each token beside `by` whose reach is unwanted, and remember them on `by`."""
+    scope, edges = run.state.scopes[by.scope], run.graph.edges
+    record = Cut([], [], by_quorum)
+    for visit in list(scope.visits.values()):
+        if visit is by or not unwanted(reach(run, visit)):
+            continue
+        stuck = visit.escalation and visit.escalation.stage is Stage.JOIN
+        run.close(visit, VisitStatus.CANCELLED)
+        if stuck:
+            # It never started, so it must come back as arrivals that face the join again.
+            run.supersede(visit)
+            record.arrivals += visit.arrivals
+        else:
+            record.visits.append(visit.number)
+    for name, arrivals in list(scope.waiting.items()):
+        if unwanted(edges[arrivals[0].edge].reach):
+            record.arrivals += scope.waiting.pop(name)
+    for queue in scope.queues:
+        dropped = [edge for edge in queue.edges if unwanted(edges[edge].reach)]
+        record.arrivals += [Arrival(edge, queue.current.source) for edge in dropped]
+        queue.edges = [edge for edge in queue.edges if edge not in dropped]
+    if record.visits or record.arrivals:
+        by.cuts += (record,)

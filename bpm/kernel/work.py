@@ -1,0 +1,41 @@
+"""Work that the kernel hands out, and what comes back."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from msgspec import Struct
+
+from bpm.kernel.values import Json, Variables
+
+
+class Work(Struct):
+    executor: str
+    request: Json
+    inline: bool
+    queue: str
+
+
+class Result(Struct):
+    output: Json = None
+    variables: Variables = {}
+
+
+class JobKind(StrEnum):
+    WORK = "work"
+    CLOCK = "clock"
+    MATCH = "match"
+    """Look for a message that came before the subscription did."""
+    START_CHILD = "start_child"
+    CANCEL_CHILD = "cancel_child"
+    REPORT_TO_PARENT = "report_to_parent"
+
+
+class Job(Struct):
+    """Stored in the same commit as the change that asks for it, so that it cannot be lost."""
+
+    number: int
+    kind: str
+    request: Variables
+    due_at: datetime
+    queue: str = "default"
+    claims: int = 0
