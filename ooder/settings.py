@@ -39,6 +39,8 @@ INSTALLED_APPS = [
     "bpm.tenants",
     "bpm.executors",
     "bpm.definitions",
+    "bpm.runtime",
+    "humantasks",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",

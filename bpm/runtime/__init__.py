@@ -1,0 +1,1 @@
+"""Running instances: their rows, the one write path, jobs and live push."""

@@ -1,0 +1,34 @@
+"""Model fields for process data, which keep decimals exact."""
+
+import json
+from typing import Any
+
+from django.db import models
+
+from bpm.kernel.values import Json, dumps, loads
+
+
+class ExactEncoder(json.JSONEncoder):
+    def encode(self, o: Json) -> str:
+        return dumps(o).decode()
+
+
+class ExactDecoder(json.JSONDecoder):
+    def decode(self, s: str, *args: Any, **kwargs: Any) -> Json:
+        return loads(s)
+
+
+class JsonText(models.TextField[Json, Json]):
+    """An object or a list that no query looks into. Text is cheaper to write than jsonb."""
+
+    def from_db_value(self, value: str | None, *args: object) -> Json:
+        return None if value is None else loads(value)
+
+    def to_python(self, value: Json) -> Json:
+        return loads(value) if isinstance(value, str) else value
+
+    def get_prep_value(self, value: Json) -> str | None:
+        return None if value is None else dumps(value).decode()
+
+    def value_to_string(self, obj: models.Model) -> Any:
+        return self.get_prep_value(self.value_from_object(obj))

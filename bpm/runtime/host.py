@@ -1,0 +1,118 @@
+"""The kernel's view of the database, the executors and the packages above."""
+
+import logging
+from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
+from typing import Any, NoReturn, TypeVar
+
+import msgspec
+from django.db import transaction
+from django.db.backends.base.base import BaseDatabaseWrapper
+
+from bpm.executors.base import Attempt, Executor, executor_for, executor_named
+from bpm.kernel import state
+from bpm.kernel.errors import WorkFailed
+from bpm.kernel.graph import Node
+from bpm.kernel.people import Directory
+from bpm.kernel.run import Run
+from bpm.kernel.values import Json
+from bpm.kernel.work import Result, Work
+from bpm.runtime import models
+from bpm.runtime.head import Head
+from bpm.runtime.store.base import own_fields
+from bpm.tenants.scope import tenant_scope
+
+logger = logging.getLogger(__name__)
+
+MAX_ERROR_LENGTH = 1000
+Record = TypeVar("Record", bound=state.Record)
+
+
+class NeedsLock(BaseException):
+    """The command must be run again, in a transaction that locks its instance.
+
+    It is no Exception, so that a skill's own error handling cannot swallow it.
+    """
+
+
+class DatabaseHost:
+    staffing: Callable[[Run, state.Visit], None]
+    """Who gets a HUMAN activity's tasks. The package that knows sets it when it is ready."""
+
+    def __init__(
+        self, head: Head, directory: Directory, unlocked: BaseDatabaseWrapper | None = None
+    ) -> None:
+        """`unlocked` is the connection of a command that is running outside a transaction."""
+        self.head = head
+        self.directory = directory
+        self._unlocked = unlocked
+
+    def standing_visits(self) -> Iterable[state.Visit]:
+        head = self.head
+        with tenant_scope(head.tenant_id):
+            ended = models.Visit.objects.filter(
+                instance=head.id, superseded=False, ended_at__isnull=False
+            )
+            visits = records(ended, state.Visit)
+            # With no lock, another command may have rewritten the history since the load.
+            unchanged = models.Instance.objects.filter(pk=head.id, revision=head.revision)
+            if self._unlocked and not unchanged.exists():
+                raise NeedsLock
+        return visits
+
+    def staff(self, run: Run, visit: state.Visit) -> None:
+        DatabaseHost.staffing(run, visit)
+
+    def prepare(self, node: Node, names: Mapping[str, Json]) -> Work:
+        executor, activity = executor_for(node.activity), node.activity
+        request = executor.prepare(activity, names)
+        return Work(executor.name, request, executor.inline(activity), executor.queue)
+
+    def perform(self, work: Work, visit: state.Visit) -> Result:
+        executor = executor_named(work.executor)
+        attempt = attempt_at(self.head, visit.number, visit.activity, visit.failures + 1)
+        if not self._unlocked:
+            with transaction.atomic():  # A savepoint: work that fails leaves no row behind.
+                return perform(executor, work.request, attempt)
+        # Most inline work never touches the database, and so needs no transaction at all.
+        wrappers = self._unlocked.execute_wrappers
+        wrappers.append(_demand_lock)
+        try:
+            return perform(executor, work.request, attempt)
+        finally:
+            wrappers.pop()
+
+
+def attempt_at(head: Head, visit: int, activity_id: str, number: int) -> Attempt:
+    instance_id = _text(head.id)
+    return Attempt(head.tenant_id, instance_id, activity_id, f"{instance_id}-{visit}", number)
+
+
+def perform(executor: Executor, request: Json, attempt: Attempt) -> Result:
+    """Run an executor. Whatever it raises becomes a failed attempt."""
+    try:
+        return executor.run(request, attempt)
+    except WorkFailed as failure:
+        message = str(failure)
+    except Exception as error:
+        logger.exception("%s failed in instance %s", attempt.activity_id, attempt.instance_id)
+        message = f"{type(error).__name__}: {error}"
+    storable = message[:MAX_ERROR_LENGTH].replace("\0", "").encode(errors="replace").decode()
+    raise WorkFailed(storable)
+
+
+def records(rows: Any, kind: type[Record]) -> list[Record]:
+    """Rows of visits or tasks as the kernel's structs."""
+    names = [field.name for field in own_fields(rows.model)]
+    return [record(row, kind) for row in rows.order_by("number").values(*names)]
+
+
+def record(columns: Mapping[str, Any], kind: type[Record]) -> Record:
+    return msgspec.convert({k: v for k, v in columns.items() if v is not None}, kind)
+
+
+def _demand_lock(*args: object) -> NoReturn:
+    raise NeedsLock
+
+
+_text = lru_cache(maxsize=64)(str)

@@ -1,0 +1,161 @@
+"""The rows of running and finished instances. Only `bpm.runtime.store` writes them.
+
+Their foreign keys have no constraint or index of their own: a command writes all its rows in one
+statement, under the instance's row, and a check for each would cost more than the write.
+"""
+
+from typing import Any, ClassVar
+
+from django.db import models
+from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
+
+from bpm.definitions.models import Version
+from bpm.kernel.vocabulary import TaskStatus
+from bpm.runtime.fields import ExactDecoder, ExactEncoder, JsonText
+from bpm.tenants.models import Tenant, TenantOwned
+
+UNCHECKED: dict[str, Any] = {"db_constraint": False, "db_index": False, "editable": False}
+
+
+class RuntimeRow(TenantOwned):
+    tenant = models.ForeignKey(Tenant, models.PROTECT, related_name="+", **UNCHECKED)
+
+    class Meta:
+        abstract = True
+
+
+class Instance(RuntimeRow):
+    id = models.UUIDField(primary_key=True)
+    version = models.ForeignKey(Version, models.PROTECT, related_name="+", **UNCHECKED)
+    process_def_id = models.TextField(_("process"))
+    title = models.TextField(_("title"), default="")
+    requester = models.TextField(_("requester"), default="")
+    business_key = models.TextField(_("business key"), default="")
+    status = models.TextField(_("status"))
+    outcome = models.TextField(_("outcome"), default="")
+    started_at = models.DateTimeField(_("started"))
+    ended_at = models.DateTimeField(_("ended"), null=True)
+    variables = models.JSONField(encoder=ExactEncoder, decoder=ExactDecoder)
+    state = models.TextField()
+    """The kernel's live state, as JSON."""
+    revision = models.IntegerField()
+    last_event = models.IntegerField()
+    fingerprint = models.TextField(default="")
+    """Of the request that started it under an idempotency key."""
+
+    class Meta:
+        verbose_name = _("request")
+        indexes = [
+            models.Index(fields=["tenant", "requester", "started_at"], name="instance_by_requester")
+        ]
+
+    def __str__(self) -> str:
+        return self.title or self.process_def_id
+
+
+class InstancePart(RuntimeRow):
+    """Numbered within its instance, because global ids do not follow the order of commits."""
+
+    pk = models.CompositePrimaryKey("instance_id", "number")
+    instance = models.ForeignKey(Instance, models.CASCADE, related_name="%(class)ss", **UNCHECKED)
+    number = models.IntegerField()
+
+    rewritten: ClassVar[bool] = False
+    """Whether a later command may write the same row again."""
+
+    class Meta:
+        abstract = True
+
+
+class Visit(InstancePart):
+    """One run of one activity. The columns are those of the kernel's `Visit`."""
+
+    rewritten = True
+
+    activity = models.TextField()
+    status = models.TextField()
+    started_at = models.DateTimeField()
+    ended_at = models.DateTimeField(null=True)
+    scope = models.IntegerField(default=0)
+    superseded = models.BooleanField(default=False)
+    is_loop = models.BooleanField(default=False)
+    index = models.IntegerField(null=True)
+    trigger = models.TextField(null=True)  # noqa: DJ001
+    decision = models.TextField(null=True)  # noqa: DJ001
+    arrivals = JsonText(null=True)
+    output = JsonText(null=True)
+    deciders = JsonText(null=True)
+    covers = JsonText(null=True)
+    taken = JsonText(null=True)
+    cuts = JsonText(null=True)
+    subscription = JsonText(null=True)
+
+
+class Task(InstancePart):
+    """One seat at a visit. The columns are those of the kernel's `Task`."""
+
+    rewritten = True
+
+    visit = models.IntegerField()
+    activity = models.TextField()
+    mode = models.TextField()
+    status = models.TextField()
+    opened_at = models.DateTimeField()
+    closed_at = models.DateTimeField(null=True)
+    holder = models.TextField(default="")
+    role = models.TextField(default="")
+    barred = JsonText(null=True)
+    reason = models.TextField(null=True)  # noqa: DJ001
+    actor = models.TextField(default="")
+    operation = models.TextField(null=True)  # noqa: DJ001
+    decision = models.TextField(null=True)  # noqa: DJ001
+    comment = models.TextField(default="")
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["tenant", "holder", "role", "opened_at"],
+                condition=Q(status=TaskStatus.OPEN.value),
+                name="task_open",
+            ),
+            models.Index(
+                fields=["tenant", "actor", "closed_at"],
+                condition=Q(status=TaskStatus.DONE.value),
+                name="task_done",
+            ),
+        ]
+
+
+class Chapter(InstancePart):
+    """One command's part of the journal. `number` is that of its last event."""
+
+    at = models.DateTimeField()
+    actor = models.TextField(default="")
+    events = JsonText()
+    """A list of [name, data]."""
+
+
+class Subscription(InstancePart):
+    """A wait for a message or, with no key, a signal. `number` is the waiting visit's."""
+
+    name = models.TextField()
+    key = models.TextField(null=True)  # noqa: DJ001
+    since = models.DateTimeField()
+
+    class Meta:
+        indexes = [models.Index(fields=["tenant", "name", "key", "since"], name="subscription_key")]
+
+
+class Job(InstancePart):
+    """Work to do outside a command. The row is the truth, and a queue message only a doorbell."""
+
+    kind = models.TextField()
+    queue = models.TextField()
+    request = JsonText()
+    due_at = models.DateTimeField()
+    """When it may next be claimed: for a claimed job, the end of the lease."""
+    claims = models.IntegerField(default=0)
+
+    class Meta:
+        indexes = [models.Index(fields=["due_at"], name="job_due")]

@@ -1,0 +1,42 @@
+"""The store through the ORM, for SQLite, where a transaction is the only writer."""
+
+from uuid import UUID
+
+from django.db.models import F
+from msgspec.structs import asdict
+
+from bpm.kernel.values import dumps
+from bpm.runtime.head import Head, head_of
+from bpm.runtime.models import Instance, Job
+from bpm.runtime.store.base import Changes, Store, own_fields
+
+
+class PortableStore(Store):
+    atomic_flush = False
+
+    def load(self, tenant_id: int, instance_id: UUID, *, lock: bool) -> tuple[Head, int] | None:
+        found = Instance.objects.filter(pk=instance_id).annotate(stamp=F("tenant__stamp"))
+        return next(((head_of(row), row.stamp) for row in found), None)
+
+    def flush(self, changes: Changes) -> bool:
+        head, lease = changes.head, changes.lease
+        if lease and not Job.objects.filter(pk=(head.id, lease.job), claims=lease.claims).exists():
+            return False
+        columns = asdict(head) | {"state": dumps(head.state).decode()}
+        if changes.is_new:
+            if Instance.objects.filter(pk=head.id).exists():
+                return False
+            Instance.objects.create(**columns)
+        elif not Instance.objects.filter(pk=head.id, revision=head.revision - 1).update(**columns):
+            return False
+        for model, numbers in changes.deleted.items():
+            model.objects.filter(instance=head.id, number__in=numbers).delete()
+        for model, rows in changes.saved.items():
+            names = [field.name for field in own_fields(model)]
+            model.objects.bulk_create(
+                (model(instance_id=head.id, **{n: getattr(row, n) for n in names}) for row in rows),
+                update_conflicts=True,
+                unique_fields=["instance", "number"],
+                update_fields=[name for name in names if name != "number"],
+            )
+        return True

@@ -1,0 +1,139 @@
+"""The store on PostgreSQL: one prepared statement loads, and one writes the whole change set.
+
+The rows travel as JSON and are unpacked by the server. Each part of the statement joins on
+`head`, which is empty if the compare-and-swap failed, so then nothing is written.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+from uuid import UUID
+
+import psycopg
+from django.db.backends.utils import CursorWrapper
+from django.db.models import Field
+from psycopg import sql
+
+from bpm.kernel.values import dumps, loads
+from bpm.runtime.head import Head, decode_state
+from bpm.runtime.models import Instance, InstancePart, Job
+from bpm.runtime.store.base import Changes, Store, own_fields
+from bpm.tenants.models import Tenant
+
+_INSTANCE = Instance._meta.db_table
+_TENANT = Tenant._meta.db_table
+_STATE = Head.__struct_fields__.index("state")
+_VARIABLES = Head.__struct_fields__.index("variables")
+_LOAD = (
+    f"SELECT {', '.join(f'i.{name}' for name in Head.__struct_fields__)}, t.stamp "  # noqa: S608
+    f"FROM {_INSTANCE} i JOIN {_TENANT} t ON t.id = i.tenant_id WHERE i.id = %s AND t.id = %s"
+)
+
+
+class PostgresStore(Store):
+    atomic_flush = True
+
+    def load(self, tenant_id: int, instance_id: UUID, *, lock: bool) -> tuple[Head, int] | None:
+        row = self._fetch(_LOAD + " FOR UPDATE OF i" * lock, (instance_id, tenant_id))
+        if row is None:
+            return None
+        *columns, stamp = row
+        columns[_STATE] = decode_state(columns[_STATE])
+        columns[_VARIABLES] = loads(columns[_VARIABLES])
+        return Head(*columns), stamp
+
+    def flush(self, changes: Changes) -> bool:
+        head, saved, deleted = changes.head, changes.saved, changes.deleted
+        values: list[object] = [dumps(head).decode(), changes.stamp]
+        if not changes.is_new:
+            values += [head.id, *(changes.lease or ())]
+        values += [dumps(rows).decode() for rows in saved.values()]
+        values += [f"{{{','.join(map(str, numbers))}}}" for numbers in deleted.values()]
+        statement = _statement(changes.is_new, bool(changes.lease), tuple(saved), tuple(deleted))
+        return self._fetch(statement, values) is not None
+
+    def _fetch(self, statement: str, values: Sequence[Any]) -> Any:
+        cursor = self._cursor()
+        cursor.execute(statement, values)
+        return cursor.cursor.fetchone()
+
+    def _cursor(self) -> CursorWrapper:
+        """Django's own cursors bind on the client, and so are parsed and planned on every call."""
+        connection = self.connection
+        connection.close_if_health_check_failed()
+        if connection.connection is None:
+            connection.ensure_connection()
+        wrap = connection.make_debug_cursor if connection.queries_logged else connection.make_cursor
+        return wrap(psycopg.Cursor(connection.connection))
+
+
+@cache
+def _statement(
+    is_new: bool,
+    leased: bool,
+    saved: tuple[type[InstancePart], ...],
+    deleted: tuple[type[InstancePart], ...],
+) -> str:
+    parts = [_save(model, is_new) for model in saved] + [_delete(model) for model in deleted]
+    named = "".join(f", part{number} AS ({part})" for number, part in enumerate(parts))
+    return f"WITH head AS ({_head(is_new, leased)}){named} SELECT 1 FROM head"  # noqa: S608
+
+
+def _head(is_new: bool, leased: bool) -> str:
+    fields = list(Instance._meta.concrete_fields)
+    source = (
+        f"FROM json_populate_record(null::{_INSTANCE}, %s) r "
+        f"JOIN {_TENANT} t ON t.id = r.tenant_id AND t.stamp = %s"
+    )
+    if is_new:
+        return (
+            f"INSERT INTO {_INSTANCE} ({_names(fields)}) SELECT {_values(fields)} {source} "
+            "ON CONFLICT DO NOTHING RETURNING id, tenant_id"
+        )
+    fields.remove(Instance._meta.pk)
+    fence = (
+        f"AND EXISTS (SELECT FROM {Job._meta.db_table} "
+        "WHERE instance_id = i.id AND number = %s AND claims = %s) "
+    )
+    return (
+        f"UPDATE {_INSTANCE} i SET ({_names(fields)}) = ({_values(fields)}) {source} "  # noqa: S608
+        f"WHERE i.id = %s AND i.revision = r.revision - 1 {fence * leased}"
+        "RETURNING i.id, i.tenant_id"
+    )
+
+
+def _save(model: type[InstancePart], is_new: bool) -> str:
+    table, fields = model._meta.db_table, own_fields(model)
+    insert = (
+        f"INSERT INTO {table} (instance_id, tenant_id, {_names(fields)}) "  # noqa: S608
+        f"SELECT head.id, head.tenant_id, {_values(fields)} "
+        f"FROM head, json_populate_recordset(null::{table}, %s) r"
+    )
+    if is_new or not model.rewritten:
+        return insert
+    changed = [field for field in fields if field.name != "number"]
+    return (
+        f"{insert} ON CONFLICT (instance_id, number) "
+        f"DO UPDATE SET ({_names(changed)}) = ({_names(changed, 'excluded.')})"
+    )
+
+
+def _delete(model: type[InstancePart]) -> str:
+    return (
+        f"DELETE FROM {model._meta.db_table} "  # noqa: S608
+        "WHERE instance_id = (SELECT id FROM head) AND number = ANY(%s::int[])"
+    )
+
+
+def _names(fields: Sequence["Field[Any, Any]"], prefix: str = "") -> str:
+    return ", ".join(f'{prefix}"{field.column}"' for field in fields)
+
+
+def _values(fields: Sequence["Field[Any, Any]"]) -> str:
+    """A struct leaves its defaults out of the JSON, so the model's are filled in."""
+    return ", ".join(
+        f'coalesce(r."{field.column}", {sql.Literal(field.default).as_string()})'
+        if field.has_default()
+        else f'r."{field.column}"'
+        for field in fields
+    )

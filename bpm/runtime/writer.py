@@ -1,0 +1,210 @@
+"""The one write path: load the live state, run the kernel, write the change set, ring the bells.
+
+On PostgreSQL a command first tries with no lock or transaction: one statement loads, and one
+writes if nothing has moved meanwhile. If something has, or if inline work wants the database, it
+runs again under the instance's lock, so callers never see a concurrency error.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from typing import TypeAlias
+from uuid import UUID
+
+from django.db import transaction
+from msgspec import Struct
+
+from bpm.definitions.versions import Published, published
+from bpm.kernel.engine import Command, step
+from bpm.kernel.errors import Conflict, ExpressionError, Invalid, NotFound, Refusal
+from bpm.kernel.expressions import render
+from bpm.kernel.people import Directory
+from bpm.kernel.run import Run
+from bpm.kernel.values import MAX_BYTES, Variables, dumps
+from bpm.kernel.vocabulary import ENDED
+from bpm.kernel.work import Job
+from bpm.runtime import models
+from bpm.runtime.head import Head
+from bpm.runtime.host import DatabaseHost, NeedsLock
+from bpm.runtime.store import Changes, Lease, Store, current_store
+from bpm.tenants.directory import cached_directory, current_directory
+from bpm.tenants.scope import tenant_scope
+
+LEASE = timedelta(seconds=15)
+MAX_VARIABLES_BYTES = 4 * MAX_BYTES
+MAX_TITLE_LENGTH = 200
+_LOCKED_TRIES = 5
+"""Under the lock, only a change to the tenant's people or processes makes a command run again."""
+
+
+class Stale(Conflict):
+    """What the command read is no longer so."""
+
+
+@dataclass(slots=True)
+class Commit:
+    """A command that has been written."""
+
+    head: Head
+    version: Published
+    run: Run
+
+
+Claimer: TypeAlias = Callable[[list[Job]], list[Job]]
+"""Picks, from the jobs that a command adds, those that its caller will do at once."""
+Loader: TypeAlias = Callable[[Store, bool], tuple[Head, Directory]]
+
+after_commit: list[Callable[[Commit], None]] = []
+"""Doorbells. They must not block or raise: losing one costs delay, never work."""
+
+
+def create(
+    tenant_id: int, new: Callable[[Directory], Head], command: Command, actor: str = ""
+) -> Commit:
+    """Run the first command of an instance. Raises Stale if its id is taken."""
+
+    def load(_: Store, locked: bool) -> tuple[Head, Directory]:
+        directory = current_directory(tenant_id) if locked else cached_directory(tenant_id)
+        return new(directory), directory
+
+    return _write(tenant_id, load, command, actor, None, None)
+
+
+def execute(
+    tenant_id: int,
+    instance_id: UUID,
+    command: Command,
+    actor: str = "",
+    *,
+    last_seen: Head | None = None,
+    lease: Lease | None = None,
+    claim: Claimer | None = None,
+) -> Commit:
+    """Run a command on an instance.
+
+    `last_seen` saves the load if nothing has moved since; it is used up. With a `lease`, the
+    command is written only while that lease holds.
+    """
+
+    def load(store: Store, locked: bool) -> tuple[Head, Directory]:
+        if last_seen and not locked:
+            return last_seen, cached_directory(tenant_id)
+        return _load(store, tenant_id, instance_id, lock=locked)
+
+    return _write(tenant_id, load, command, actor, lease, claim)
+
+
+def read(tenant_id: int, instance_id: UUID) -> tuple[Head, Directory]:
+    with tenant_scope(tenant_id):
+        return _load(current_store(), tenant_id, instance_id, lock=False)
+
+
+def _load(store: Store, tenant_id: int, instance_id: UUID, *, lock: bool) -> tuple[Head, Directory]:
+    if not (found := store.load(tenant_id, instance_id, lock=lock)):
+        raise NotFound("There is no such request.")
+    return found[0], current_directory(tenant_id, found[1])
+
+
+def _write(
+    tenant_id: int,
+    load: Loader,
+    command: Command,
+    actor: str,
+    lease: Lease | None,
+    claim: Claimer | None,
+) -> Commit:
+    store = current_store()
+
+    def attempt(*, locked: bool) -> Commit:
+        head, directory = load(store, locked)
+        version = published(head.version_id)
+        host = DatabaseHost(head, directory, None if locked else store.connection)
+        run = Run(version.graph, head.state, head.variables, datetime.now(UTC), host)
+        step(run, command)
+        if not store.flush(_changes(head, run, actor, lease, claim)):
+            raise Stale("This has just been changed by someone else. Try again.")
+        return Commit(head, version, run)
+
+    with tenant_scope(tenant_id):
+        if store.atomic_flush and not store.connection.in_atomic_block:
+            # A refusal is made sure of under the lock too: it may rest on a stale cache.
+            with suppress(Refusal, NeedsLock):
+                commit = attempt(locked=False)
+                _ring(commit)
+                return commit
+        for _ in range(_LOCKED_TRIES - 1):
+            with suppress(Stale):
+                return _in_transaction(partial(attempt, locked=True))
+        return _in_transaction(partial(attempt, locked=True))
+
+
+def _in_transaction(attempt: Callable[[], Commit]) -> Commit:
+    with transaction.atomic():
+        commit = attempt()
+        transaction.on_commit(partial(_ring, commit))
+    return commit
+
+
+def _ring(commit: Commit) -> None:
+    for doorbell in after_commit:
+        doorbell(commit)
+
+
+class _Chapter(Struct):
+    number: int
+    at: datetime
+    actor: str
+    events: list[tuple[str, Variables]]
+
+
+class _Subscription(Struct):
+    number: int
+    name: str
+    key: str | None
+    since: datetime
+
+
+def _changes(
+    head: Head, run: Run, actor: str, lease: Lease | None, claim: Claimer | None
+) -> Changes:
+    _update(head, run)
+    jobs = list(run.jobs.values())
+    for job in claim(jobs) if claim else ():
+        job.claims, job.due_at = 1, run.now + LEASE
+    saved: dict[type[models.InstancePart], list[Struct]] = {
+        models.Visit: [*run.visits.values()],
+        models.Task: [*run.tasks.values()],
+        models.Job: [*jobs],
+        models.Chapter: [_Chapter(head.last_event, run.now, actor, run.events)]
+        if run.events
+        else [],
+        models.Subscription: [
+            _Subscription(number, wait.name, wait.key, run.now)
+            for number, wait in run.subscriptions.items()
+        ],
+    }
+    deleted = {models.Job: run.dropped_jobs, models.Subscription: run.dropped_subscriptions}
+    return Changes(
+        head,
+        run.host.directory.stamp,
+        lease,
+        {model: rows for model, rows in saved.items() if rows},
+        {model: numbers for model, numbers in deleted.items() if numbers},
+    )
+
+
+def _update(head: Head, run: Run) -> None:
+    """Bring the columns that queries read into line with the state."""
+    state = run.state
+    if len(dumps(run.variables)) > MAX_VARIABLES_BYTES:
+        raise Invalid("The variables would exceed %(limit)d bytes.", limit=MAX_VARIABLES_BYTES)
+    head.revision += 1
+    head.last_event += len(run.events)
+    head.status, head.outcome = state.status, state.outcome or ""
+    if state.status in ENDED:
+        head.ended_at = run.now
+    if title := run.graph.definition.title:
+        with suppress(ExpressionError):  # Lists then fall back on the name of the process.
+            head.title = render(title, run.variables)[:MAX_TITLE_LENGTH]

@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+
+
+class HumanTasksConfig(AppConfig):
+    name = "humantasks"
+
+    def ready(self) -> None:
+        from bpm.runtime.host import DatabaseHost
+        from humantasks.rules.assignment import staff
+
+        DatabaseHost.staffing = staff

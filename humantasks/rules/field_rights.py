@@ -1,0 +1,35 @@
+"""Which variables a task's holder may write."""
+
+from collections.abc import Collection
+
+from bpm.kernel import lapses
+from bpm.kernel.errors import Fault, Invalid
+from bpm.kernel.graph import Graph
+from bpm.kernel.run import Run
+from bpm.kernel.state import Task, Visit
+from bpm.kernel.values import Variables
+from bpm.kernel.vocabulary import HumanMode
+
+
+def start_fields(graph: Graph) -> list[str]:
+    return [name for name in graph.fields if name not in graph.read_only]
+
+
+def editable(graph: Graph, task: Task) -> Collection[str] | None:
+    """None means any variable."""
+    if task.mode is HumanMode.EXCEPTION_INTERVENTION:
+        return None
+    if task.activity == graph.start.id:
+        return start_fields(graph) if graph.fields else None
+    return graph.nodes[task.activity].config.form.edit
+
+
+def write(run: Run, visit: Visit, task: Task, values: Variables, by: str) -> None:
+    if not values:
+        return
+    allowed = editable(run.graph, task)
+    if allowed is not None and (refused := [name for name in values if name not in allowed]):
+        raise Invalid.because([Fault(name, "This step may not change it.") for name in refused])
+    if run.graph.schema and (faults := run.graph.schema.faults(run.variables | values, values)):
+        raise Invalid.because(faults)
+    lapses.edit(run, visit, values, by)

@@ -1,0 +1,27 @@
+"""Who may not decide a visit, whatever their role."""
+
+from bpm.kernel.graph import Node
+from bpm.kernel.run import Run
+from bpm.kernel.state import Visit
+
+
+def barred(run: Run, visit: Visit) -> set[str]:
+    node = run.node(visit)
+    names = set()
+    if node.is_approval and not node.config.allow_self_approval:
+        names.add(run.state.requester)
+    if others := _kept_apart(run, node):
+        for other in run.standing().values():
+            if other.activity in others:
+                names.update(other.deciders)
+    return names - {""}
+
+
+def parallel_visits(run: Run, visit: Visit) -> list[Visit]:
+    """The open visits from which deciding this one bars a person."""
+    others = _kept_apart(run, run.node(visit))
+    return [other for other in run.live.values() if other.activity in others] if others else []
+
+
+def _kept_apart(run: Run, node: Node) -> set[str]:
+    return run.graph.distinct.get(node.id, set())

@@ -1,0 +1,207 @@
+"""Instances and tasks as one person may see them. Pages, REST and the Python API all show these."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from uuid import UUID
+
+from bpm.definitions.versions import Published, published
+from bpm.kernel.errors import NotFound
+from bpm.kernel.expressions import references
+from bpm.kernel.graph import Node
+from bpm.kernel.run import Run
+from bpm.kernel.state import Task
+from bpm.kernel.values import Variables
+from bpm.kernel.vocabulary import (
+    ActivityType,
+    HumanMode,
+    InstanceStatus,
+    Operation,
+    Reason,
+    TaskStatus,
+)
+from bpm.runtime import models
+from bpm.runtime.head import Head
+from bpm.runtime.host import DatabaseHost, records
+from bpm.tenants.directory import Caller
+from bpm.tenants.scope import tenant_scope
+from humantasks.rules import rights
+
+
+class SeenInstance:
+    def __init__(self, caller: Caller, head: Head) -> None:
+        self.caller = caller
+        self.head = head
+
+    def __repr__(self) -> str:
+        return f"<Instance {self.id} of {self.process_def_id}: {self.status}>"
+
+    @property
+    def id(self) -> str:
+        return str(self.head.id)
+
+    @property
+    def process_def_id(self) -> str:
+        return self.head.process_def_id
+
+    @property
+    def version(self) -> int:
+        return self.published.number
+
+    @property
+    def title(self) -> str:
+        return self.head.title or self.published.graph.definition.name or self.process_def_id
+
+    @property
+    def status(self) -> InstanceStatus:
+        return InstanceStatus(self.head.status)
+
+    @property
+    def outcome(self) -> str | None:
+        return self.head.state.outcome
+
+    @property
+    def variables(self) -> Variables:
+        return {k: v for k, v in self.head.variables.items() if k not in self.hidden}
+
+    @property
+    def result(self) -> Variables | None:
+        """Without the outputs that an END computes from a hidden variable."""
+        result = self.head.state.result
+        if not (result and self.hidden):
+            return result
+        ends = (n for n in self.published.graph.nodes.values() if n.type is ActivityType.END)
+        telling = {
+            name
+            for end in ends
+            for name, source in end.config.outputs.items()
+            if (reads := references(source)).steps or reads.names & self.hidden
+        }
+        return {name: value for name, value in result.items() if name not in telling}
+
+    @property
+    def open_tasks(self) -> list["SeenTask"]:
+        """Everyone's, not only the caller's."""
+        tasks = self.head.state.tasks.values()
+        return [SeenTask(self, task) for task in tasks if task.status is TaskStatus.OPEN]
+
+    @cached_property
+    def tasks(self) -> list["SeenTask"]:
+        """Finished ones too, oldest first."""
+        with tenant_scope(self.head.tenant_id):
+            stored = records(models.Task.objects.filter(instance=self.head.id), Task)
+        # Rows newer than the head belong to a state that this view has not seen.
+        state = self.head.state
+        known = (task for task in stored if task.number <= state.last_task)
+        return [SeenTask(self, state.tasks.get(task.number, task)) for task in known]
+
+    @property
+    def available_operations(self) -> list[Operation]:
+        """What the caller may do to the instance as a whole."""
+        return rights.available_operations(self.run, None, self.caller.person)
+
+    @cached_property
+    def hidden(self) -> frozenset[str]:
+        """The variables that any task of the caller's hides."""
+        if not self.published.graph.hides:
+            return frozenset()
+        return frozenset(
+            name
+            for task in self._own(self.tasks)
+            if task.human_mode is not HumanMode.EXCEPTION_INTERVENTION
+            for name in task.node.config.form.hide
+        )
+
+    @property
+    def is_visible(self) -> bool:
+        person = self.caller.person
+        return (
+            person.sees_everything
+            or person.username == self.head.requester
+            or bool(self._own(self.open_tasks) or self._own(self.tasks))
+        )
+
+    @cached_property
+    def published(self) -> Published:
+        with tenant_scope(self.head.tenant_id):
+            return published(self.head.version_id)
+
+    @cached_property
+    def run(self) -> Run:
+        """For asking the rules questions. Nothing done to it is stored."""
+        head, host = self.head, DatabaseHost(self.head, self.caller.directory)
+        return Run(self.published.graph, head.state, head.variables, datetime.now(UTC), host)
+
+    def task(self, number: int) -> "SeenTask":
+        if live := self.head.state.tasks.get(number):
+            return SeenTask(self, live)
+        for task in self.tasks:
+            if task.record.number == number:
+                return task
+        raise NotFound("There is no such task.")
+
+    def _own(self, tasks: Iterable["SeenTask"]) -> list["SeenTask"]:
+        return [task for task in tasks if rights.holds_or_held(task.record, self.caller.person)]
+
+
+@dataclass(frozen=True, repr=False)
+class SeenTask:
+    instance: SeenInstance
+    record: Task
+
+    def __repr__(self) -> str:
+        return f"<Task {self.id} at {self.activity_id}: {self.status}>"
+
+    @property
+    def id(self) -> str:
+        return f"{self.instance.id}-{self.record.number}"
+
+    @property
+    def instance_id(self) -> str:
+        return self.instance.id
+
+    @property
+    def activity_id(self) -> str:
+        return self.record.activity
+
+    @property
+    def node(self) -> Node:
+        return self.instance.published.graph.nodes[self.record.activity]
+
+    @property
+    def human_mode(self) -> HumanMode:
+        return self.record.mode
+
+    @property
+    def status(self) -> TaskStatus:
+        return self.record.status
+
+    @property
+    def reason_code(self) -> Reason | None:
+        return self.record.reason
+
+    @property
+    def is_mine(self) -> bool:
+        return rights.holds(self.record, self.instance.caller.person)
+
+    @property
+    def available_operations(self) -> list[Operation]:
+        instance = self.instance
+        return rights.available_operations(instance.run, self.record, instance.caller.person)
+
+
+def parse_instance_id(instance_id: object) -> UUID:
+    try:
+        return UUID(str(instance_id))
+    except ValueError:
+        raise NotFound("There is no such request.") from None
+
+
+def parse_task_id(task_id: object) -> tuple[UUID, int]:
+    """A task's id holds its instance's, so a command needs no query to find that."""
+    instance_id, _, number = str(task_id).rpartition("-")
+    try:
+        return UUID(instance_id), int(number)
+    except ValueError:
+        raise NotFound("There is no such task.") from None

@@ -1,0 +1,65 @@
+"""The Python API. Import it after `django.setup()`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from bpm.definitions import publishing
+from bpm.definitions.versions import Published
+from bpm.kernel.errors import Conflict, Forbidden, Invalid, NotFound, Refusal
+from bpm.tenants.directory import Caller, current_directory
+from bpm.tenants.scope import tenant_scope
+from bpm.tenants.services import find_tenant
+from humantasks import inbox, services
+from humantasks.seen import SeenInstance, SeenTask
+
+__all__ = ["Actor", "Conflict", "Forbidden", "Invalid", "NotFound", "Refusal"]
+
+
+class Actor:
+    """One person in one tenant. It may be kept: each call checks their rights as they are then."""
+
+    def __init__(self, tenant: str, username: str) -> None:
+        self._caller = Caller.of(current_directory(find_tenant(tenant).pk), username)
+
+    def publish(self, definition: Mapping[str, Any]) -> Published:
+        with tenant_scope(self._caller.tenant_id):
+            return publishing.publish(self._current(), definition)
+
+    def start(
+        self,
+        process_def_id: str,
+        variables: Mapping[str, Any] | None = None,
+        *,
+        business_key: str = "",
+        idempotency_key: str = "",
+    ) -> SeenInstance:
+        return services.start(
+            self._caller,
+            process_def_id,
+            variables,
+            business_key=business_key,
+            idempotency_key=idempotency_key,
+        )
+
+    def instance(self, instance_id: str) -> SeenInstance:
+        return services.get_instance(self._caller, instance_id)
+
+    def tasks(self, limit: int = 100) -> list[SeenTask]:
+        """The open tasks that this person holds, oldest first."""
+        caller = self._current()
+        with tenant_scope(caller.tenant_id):
+            return inbox.seen_tasks(caller, inbox.to_do(caller).order_by("opened_at")[:limit])
+
+    def operate(self, task_id: str, operation: str, **fields: Any) -> SeenInstance:
+        """The fields are those of the REST call, in snake case."""
+        return services.operate_on_task(self._caller, task_id, {"operation": operation, **fields})
+
+    def operate_on_instance(
+        self, instance_id: str, operation: str, comment: str = ""
+    ) -> SeenInstance:
+        """PAUSE, RESUME or TERMINATE, also where no task is open."""
+        fields = {"operation": operation, "comment": comment}
+        return services.operate_on_instance(self._caller, instance_id, fields)
+
+    def _current(self) -> Caller:
+        return Caller.of(current_directory(self._caller.tenant_id), self._caller.username)
