@@ -2,6 +2,7 @@
 
 import os
 import sys
+from io import TextIOWrapper
 from tempfile import TemporaryDirectory
 
 COMMANDS = {
@@ -21,6 +22,9 @@ WHOLE_DATABASE = {"dumpdata", "loaddata"}
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     command = sys.argv[1] if len(sys.argv) > 1 else "--help"
     if command in {"-h", "--help"}:
         sys.stdout.write(_usage())

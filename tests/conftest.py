@@ -8,22 +8,12 @@ from bpm.tenants.directory import Caller, current_directory, forget_directories
 from bpm.tenants.importing import PersonRow, import_people
 from bpm.tenants.models import Account
 from bpm.tenants.services import create_tenant, create_tokens
+from tests.live import PEOPLE
 
 settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 if connection.vendor == "sqlite":
     # A file, as in production: an in-memory database locks differently between threads.
     connection.settings_dict["TEST"]["NAME"] = str(settings.OODER_HOME / "test.sqlite3")
-
-PEOPLE = [
-    # username, roles, manager
-    ("root", ("admin",), ""),
-    ("carol", (), ""),
-    ("bob", (), "carol"),
-    ("ann", (), "bob"),
-    ("dan", ("finance",), "carol"),
-    ("eve", ("finance",), "carol"),
-    ("fay", ("finance",), "carol"),
-]
 
 
 class Company:

@@ -11,7 +11,7 @@ from bpm.kernel.guards import Ended
 from bpm.kernel.run import Run
 from bpm.kernel.state import ROOT, Arrival, Clock, Scope
 from bpm.kernel.vocabulary import ENDED, InstanceStatus, VisitStatus
-from bpm.kernel.work import JobKind
+from bpm.kernel.work import CLOCK_QUEUE, JobKind
 
 Command: TypeAlias = Callable[[Run], None]
 """Changes the run, or raises a Refusal. A refused run is thrown away."""
@@ -104,7 +104,7 @@ def _set_clock(run: Run) -> None:
         run.drop_job(state.clock.job)
         state.clock = None
     if due_at and not state.clock:
-        state.clock = Clock(run.add_job(JobKind.CLOCK, {}, due_at), due_at)
+        state.clock = Clock(run.add_job(JobKind.CLOCK, {}, due_at, CLOCK_QUEUE), due_at)
 
 
 def _next_wake(run: Run) -> datetime | None:

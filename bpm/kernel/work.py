@@ -7,6 +7,10 @@ from msgspec import Struct
 
 from bpm.kernel.values import Json, Variables
 
+DEFAULT_QUEUE = "default"
+CLOCK_QUEUE = "clock"
+"""Apart from the rest, so that slow work never delays a timer."""
+
 
 class Work(Struct):
     executor: str
@@ -37,5 +41,5 @@ class Job(Struct):
     kind: str
     request: Variables
     due_at: datetime
-    queue: str = "default"
+    queue: str = DEFAULT_QUEUE
     claims: int = 0

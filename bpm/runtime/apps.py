@@ -5,3 +5,10 @@ from django.utils.translation import gettext_lazy as _
 class RuntimeConfig(AppConfig):
     name = "bpm.runtime"
     verbose_name = _("Requests")
+
+    def ready(self) -> None:
+        from bpm.runtime import writer
+        from bpm.runtime.jobs import doorbell, handlers, running
+
+        running.handlers.update(handlers.HANDLERS)
+        writer.after_commit.append(doorbell.ring)

@@ -158,4 +158,4 @@ class Job(InstancePart):
     claims = models.IntegerField(default=0)
 
     class Meta:
-        indexes = [models.Index(fields=["due_at"], name="job_due")]
+        indexes = [models.Index(fields=["queue", "due_at"], name="job_due")]

@@ -316,7 +316,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="job",
-            index=models.Index(fields=["due_at"], name="job_due"),
+            index=models.Index(fields=["queue", "due_at"], name="job_due"),
         ),
         migrations.AddIndex(
             model_name="subscription",

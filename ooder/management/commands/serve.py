@@ -1,0 +1,77 @@
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
+from typing import Any
+
+from daphne.endpoints import build_endpoint_description_strings
+from daphne.server import Server
+from django.conf import settings
+from django.core.management import CommandError
+from django.db import connection
+from django.urls import get_resolver
+
+from bpm.runtime.jobs import sweeper
+from ooder.management.base import OoderCommand
+from ooder.management.stopping import drain_jobs
+
+LOOPBACK = "127.0.0.1"
+MAX_WEBSOCKET_MESSAGE_BYTES = 64 * 1024
+
+
+class Command(OoderCommand):
+    help = "Serve the pages and the API. Without REDIS_URL, run the jobs too."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--port", type=port_number, default=8000, help="0 takes a free one")
+        parser.add_argument("--host", default=LOOPBACK, help="the address to listen on")
+
+    def handle(self, *, host: str, port: int, **options: Any) -> None:
+        def announce(url: str) -> None:
+            self.stdout.write(f"Serving on {url}")
+            if settings.REDIS_URL:
+                self.stdout.write("REDIS_URL is set, so jobs and timers need `ooder worker`.")
+            self.stdout.flush()
+
+        serve(port, announce, host or LOOPBACK)
+
+
+def port_number(text: str) -> int:
+    if not (text.isdecimal() and int(text) < 2**16):
+        raise ArgumentTypeError(f"{text!r} is not a number from 0 to 65535")
+    return int(text)
+
+
+def serve(port: int, on_listening: Callable[[str], None], host: str = LOOPBACK) -> None:
+    """Serve until SIGINT or SIGTERM. `on_listening` gets the site's address."""
+    from ooder.asgi import application
+
+    def ready() -> None:
+        if not settings.REDIS_URL:
+            sweeper.start_sweeping()
+        address, bound_port = server.listening_addresses[0]
+        on_listening(f"http://{f'[{address}]' if ':' in address else address}:{bound_port}")
+
+    _ = get_resolver().url_patterns  # Import the views now, and not during the first request.
+    connection.close()
+    server = _Server(
+        application,
+        build_endpoint_description_strings(host=host, port=port),
+        websocket_max_message_size=MAX_WEBSOCKET_MESSAGE_BYTES,
+        websocket_max_frame_size=MAX_WEBSOCKET_MESSAGE_BYTES,
+        ready_callable=ready,
+    )
+    server.run()
+    if server.refusal:
+        raise CommandError(
+            f"Cannot listen on {host}:{port}: {server.refusal}. Choose another --port or --host."
+        )
+    drain_jobs()
+
+
+class _Server(Server):  # type: ignore[misc]
+    refusal = ""
+
+    def listen_error(self, failure: Any) -> None:
+        """Daphne would only log it, and exit with 0."""
+        cause = getattr(failure.value, "socketError", failure.value)
+        self.refusal = getattr(cause, "strerror", None) or str(cause)
+        self.stop()
