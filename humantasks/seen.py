@@ -1,6 +1,7 @@
 """Instances and tasks as one person may see them. Pages, REST and the Python API all show these."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
@@ -8,7 +9,7 @@ from uuid import UUID
 
 from bpm.definitions.versions import Published, published
 from bpm.kernel.errors import NotFound
-from bpm.kernel.expressions import references
+from bpm.kernel.expressions import references, template_expressions
 from bpm.kernel.graph import Node
 from bpm.kernel.run import Run
 from bpm.kernel.state import Task
@@ -23,7 +24,7 @@ from bpm.kernel.vocabulary import (
 )
 from bpm.runtime import models
 from bpm.runtime.head import Head
-from bpm.runtime.host import DatabaseHost, records
+from bpm.runtime.host import DatabaseHost, record
 from bpm.tenants.directory import Caller
 from bpm.tenants.scope import tenant_scope
 from humantasks.rules import rights
@@ -51,7 +52,12 @@ class SeenInstance:
 
     @property
     def title(self) -> str:
-        return self.head.title or self.published.graph.definition.name or self.process_def_id
+        """The name of the process instead, where the title would give a hidden variable away."""
+        definition = self.published.graph.definition
+        telling = self.hidden and any(
+            map(self._tells, template_expressions(definition.title or ""))
+        )
+        return ("" if telling else self.head.title) or definition.name or self.process_def_id
 
     @property
     def status(self) -> InstanceStatus:
@@ -76,7 +82,7 @@ class SeenInstance:
             name
             for end in ends
             for name, source in end.config.outputs.items()
-            if (reads := references(source)).steps or reads.names & self.hidden
+            if self._tells(source)
         }
         return {name: value for name, value in result.items() if name not in telling}
 
@@ -89,12 +95,8 @@ class SeenInstance:
     @cached_property
     def tasks(self) -> list["SeenTask"]:
         """Finished ones too, oldest first."""
-        with tenant_scope(self.head.tenant_id):
-            stored = records(models.Task.objects.filter(instance=self.head.id), Task)
-        # Rows newer than the head belong to a state that this view has not seen.
-        state = self.head.state
-        known = (task for task in stored if task.number <= state.last_task)
-        return [SeenTask(self, state.tasks.get(task.number, task)) for task in known]
+        load_tasks([self])
+        return self.tasks
 
     @property
     def available_operations(self) -> list[Operation]:
@@ -136,10 +138,13 @@ class SeenInstance:
     def task(self, number: int) -> "SeenTask":
         if live := self.head.state.tasks.get(number):
             return SeenTask(self, live)
-        for task in self.tasks:
-            if task.record.number == number:
-                return task
+        if 0 < number <= self.head.state.last_task:
+            return self.tasks[number - 1]
         raise NotFound("There is no such task.")
+
+    def _tells(self, expression: str) -> bool:
+        reads = references(expression)
+        return bool(reads.steps or reads.names & self.hidden)
 
     def _own(self, tasks: Iterable["SeenTask"]) -> list["SeenTask"]:
         return [task for task in tasks if rights.holds_or_held(task.record, self.caller.person)]
@@ -189,6 +194,22 @@ class SeenTask:
     def available_operations(self) -> list[Operation]:
         instance = self.instance
         return rights.available_operations(instance.run, self.record, instance.caller.person)
+
+
+def load_tasks(instances: Sequence[SeenInstance]) -> None:
+    """Fill in `tasks` on instances of one tenant, for one query at most."""
+    unread = [instance for instance in instances if "tasks" not in vars(instance)]
+    stored: defaultdict[UUID, dict[int, Task]] = defaultdict(dict)
+    # The live state holds the tasks of open visits, so a young instance needs no query.
+    if older := [i.head for i in unread if len(i.head.state.tasks) < i.head.state.last_task]:
+        with tenant_scope(older[0].tenant_id):
+            for row in models.Task.objects.filter(instance__in=[h.id for h in older]).values():
+                stored[row["instance_id"]][row["number"]] = record(row, Task)
+    for instance in unread:
+        # Rows newer than the head belong to a state that this view has not seen.
+        state = instance.head.state
+        known = stored[instance.head.id] | state.tasks
+        instance.tasks = [SeenTask(instance, known[n]) for n in range(1, state.last_task + 1)]
 
 
 def parse_instance_id(instance_id: object) -> UUID:
