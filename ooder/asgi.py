@@ -1,8 +1,20 @@
 """The ASGI application: pages, REST and live push."""
 
 import os
+from typing import Any
 
-from django.core.asgi import get_asgi_application
+import django
+from channels.routing import ProtocolTypeRouter, URLRouter
 
-os.environ.setdefault("DJANGO_SETTINGS_MODULE", "ooder.settings")
-application = get_asgi_application()
+
+def _application() -> Any:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "ooder.settings")
+    django.setup(set_prefix=False)
+    from humantasks.live import sockets, sse  # These import models, so Django must be ready.
+
+    return ProtocolTypeRouter(
+        {"http": sse.StreamingHandler(), "websocket": URLRouter(sockets.urlpatterns)}
+    )
+
+
+application = _application()

@@ -9,6 +9,8 @@ class RuntimeConfig(AppConfig):
     def ready(self) -> None:
         from bpm.runtime import writer
         from bpm.runtime.jobs import doorbell, handlers, running
+        from bpm.runtime.push.doorbell import Doorbell
 
         running.handlers.update(handlers.HANDLERS)
         writer.after_commit.append(doorbell.ring)
+        writer.after_commit.append(Doorbell())

@@ -1,0 +1,108 @@
+"""Tells the servers what each commit has moved, from a thread of its own and in batches."""
+
+import asyncio
+import atexit
+import logging
+import os
+import socket
+import threading
+import time
+from collections import defaultdict
+from typing import Any
+
+from channels.layers import get_channel_layer
+from django.conf import settings
+
+from bpm.runtime.push import keys
+from bpm.runtime.push.hub import hub
+from bpm.runtime.writer import Commit
+
+logger = logging.getLogger(__name__)
+
+BATCH_SECONDS = 0.02
+"""The rest after each publish. What is committed meanwhile goes out together."""
+PUBLISH_SECONDS = 2
+REST_AFTER_FAILURE_SECONDS = 1
+
+
+class _Loop(asyncio.SelectorEventLoop):
+    async def getaddrinfo(self, *args: Any, **kwargs: Any) -> Any:
+        # asyncio would use a thread pool, and those take no work while the process exits.
+        return socket.getaddrinfo(*args, kwargs["family"], kwargs["type"])
+
+
+class Doorbell:
+    def __init__(self) -> None:
+        self._shared = bool(settings.REDIS_URL)
+        self._reset()
+        os.register_at_fork(after_in_child=self._reset)
+        atexit.register(self.flush)
+
+    def _reset(self) -> None:
+        self._lock = threading.Lock()
+        self._pending: defaultdict[int, set[str]] = defaultdict(set)
+        self._rung = threading.Event()
+        self._thread: threading.Thread | None = None
+        self._exiting = self._failing = False
+
+    def __call__(self, commit: Commit) -> None:
+        if not (self._shared or hub.loop):
+            return  # Without Redis only this process can hear, and nobody listens in it.
+        head = commit.head
+        # Tasks that it left alone count too: a list shows their request's title and status.
+        tasks = (commit.run.tasks | head.state.tasks).values()
+        moved = [keys.person(t.holder) if t.holder else keys.role(t.role) for t in tasks]
+        moved += keys.instance(head.id), keys.person(head.requester)
+        with self._lock:
+            if not self._pending:
+                self._rung.set()
+            self._pending[head.tenant_id].update(moved)
+            if not self._thread:
+                self._start()
+
+    def flush(self) -> None:
+        """Publish what is left, and stop. Without this, a short script would go unheard."""
+        if self._thread and self._shared:
+            self._exiting = True
+            self._rung.set()
+            self._thread.join(PUBLISH_SECONDS)
+
+    def _start(self) -> None:
+        thread = threading.Thread(target=self._run, name="doorbell", daemon=True)
+        try:
+            thread.start()
+        except RuntimeError as error:
+            logger.warning("Live push cannot start: %s", error)
+        else:
+            self._thread = thread
+
+    def _run(self) -> None:
+        # One loop for the thread's life, because the layer keeps a connection for each loop.
+        with asyncio.Runner(loop_factory=_Loop) as runner:
+            while True:
+                self._rung.wait()
+                with self._lock:
+                    self._rung.clear()
+                    exiting = self._exiting
+                    batch, self._pending = self._pending, defaultdict(set)
+                if self._shared:
+                    runner.run(self._publish(batch))
+                elif hub.loop and hub.loop.is_running():
+                    # The in-memory layer wakes nobody across threads.
+                    asyncio.run_coroutine_threadsafe(self._publish(batch), hub.loop)
+                if exiting:
+                    return
+                time.sleep(REST_AFTER_FAILURE_SECONDS if self._failing else BATCH_SECONDS)
+
+    async def _publish(self, batch: dict[int, set[str]]) -> None:
+        try:
+            layer = get_channel_layer()
+            async with asyncio.timeout(PUBLISH_SECONDS):
+                for tenant_id, moved in batch.items():
+                    await layer.group_send(keys.group(tenant_id), {"keys": list(moved)})
+        except Exception as error:  # noqa: BLE001 - Listeners also look by themselves.
+            if not self._failing:
+                logger.warning("Live push is delayed until Redis is back: %r", error)
+            self._failing = True
+        else:
+            self._failing = False

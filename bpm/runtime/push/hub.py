@@ -1,0 +1,90 @@
+"""A server's one subscription to each tenant, shared among all who listen in that process."""
+
+import asyncio
+import logging
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+
+from channels.layers import get_channel_layer
+
+from bpm.runtime.push.keys import group
+
+logger = logging.getLogger(__name__)
+
+RENEW_SECONDS = 3600
+"""The in-memory layer forgets a group's members after a day."""
+RETRY_SECONDS = 3
+
+
+class Listener:
+    def __init__(self) -> None:
+        self.rung = asyncio.Event()
+
+    async def wait(self, seconds: float) -> bool:
+        """Whether the bell has rung since the last call, or rings within this time."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self.rung.wait()
+        rung = self.rung.is_set()
+        self.rung.clear()
+        return rung
+
+
+class _Subscription:
+    def __init__(self, tenant_id: int) -> None:
+        self.listeners: defaultdict[str, set[Listener]] = defaultdict(set)
+        self._group = group(tenant_id)
+        self._task = asyncio.create_task(self._keep())
+
+    async def _keep(self) -> None:
+        while True:
+            try:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._relay(), RENEW_SECONDS)
+            except Exception as error:  # noqa: BLE001 - Listeners also look by themselves.
+                logger.warning("Live push is delayed until Redis is back: %r", error)
+                await asyncio.sleep(RETRY_SECONDS)
+
+    async def _relay(self) -> None:
+        layer = get_channel_layer()
+        channel = await layer.new_channel()
+        try:
+            await layer.group_add(self._group, channel)
+            self._ring(self.listeners)  # For whatever moved before the subscription stood.
+            while True:
+                self._ring((await layer.receive(channel))["keys"])
+        finally:
+            await layer.group_discard(self._group, channel)
+
+    def _ring(self, keys: Iterable[str]) -> None:
+        for key in keys:
+            for listener in self.listeners.get(key, ()):
+                listener.rung.set()
+
+
+class Hub:
+    def __init__(self) -> None:
+        self.loop: asyncio.AbstractEventLoop | None = None
+        """The server's event loop, once anyone has listened."""
+        self._subscriptions: dict[int, _Subscription] = {}
+
+    @contextmanager
+    def listen(self, tenant_id: int, keys: set[str]) -> Iterator[Listener]:
+        """Enter this before reading the database, so that no commit falls between the two."""
+        self.loop = asyncio.get_running_loop()
+        if tenant_id not in self._subscriptions:
+            self._subscriptions[tenant_id] = _Subscription(tenant_id)
+        listeners, listener = self._subscriptions[tenant_id].listeners, Listener()
+        for key in keys:
+            listeners[key].add(listener)
+        try:
+            yield listener
+        finally:
+            for key in keys:
+                listeners[key].remove(listener)
+                if not listeners[key]:
+                    del listeners[key]
+
+
+hub = Hub()

@@ -1,0 +1,1 @@
+"""REST for instances and tasks."""

@@ -1,0 +1,112 @@
+# ruff: noqa: N815
+"""Instances, tasks and visits as JSON, for the person who asks."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from rest_framework import serializers
+
+from bpm.kernel.values import Json, Variables
+from bpm.kernel.vocabulary import (
+    Decision,
+    HumanMode,
+    InstanceStatus,
+    Operation,
+    Reason,
+    TaskStatus,
+    VisitStatus,
+)
+from bpm.runtime.models import Visit
+from bpm.tenants.scope import tenant_scope
+from humantasks.seen import SeenInstance
+
+
+class TextOrNull(serializers.CharField):
+    """Stored as an empty text, and shown as null."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(allow_null=True, **kwargs)
+
+    def get_attribute(self, instance: Any) -> str | None:
+        return super().get_attribute(instance) or None
+
+
+def _operations() -> serializers.ListField:
+    return serializers.ListField(
+        source="available_operations",
+        child=serializers.ChoiceField(list(Operation)),
+        help_text="What the caller may do now.",
+    )
+
+
+class TaskSerializer(serializers.Serializer[Any]):
+    id = serializers.CharField()
+    instanceId = serializers.UUIDField(source="instance_id")
+    processDefId = serializers.CharField(source="instance.process_def_id")
+    title = serializers.CharField(source="instance.title", help_text="The instance's title.")
+    activityId = serializers.CharField(source="activity_id")
+    name = serializers.CharField(source="node.name", help_text="The activity's name.")
+    humanMode = serializers.ChoiceField(list(HumanMode), source="human_mode")
+    status = serializers.ChoiceField(list(TaskStatus))
+    reasonCode = serializers.ChoiceField(list(Reason), source="reason_code", allow_null=True)
+    holder = TextOrNull(source="record.holder", help_text="Null if everyone in `role` holds it.")
+    role = TextOrNull(source="record.role")
+    openedAt = serializers.DateTimeField(source="record.opened_at")
+    closedAt = serializers.DateTimeField(source="record.closed_at", allow_null=True)
+    actor = TextOrNull(source="record.actor", help_text="Who finished it.")
+    operation = serializers.ChoiceField(list(Operation), source="record.operation", allow_null=True)
+    decision = serializers.ChoiceField(list(Decision), source="record.decision", allow_null=True)
+    comment = TextOrNull(source="record.comment")
+    availableOperations = _operations()
+
+
+class InstanceSerializer(serializers.Serializer[Any]):
+    id = serializers.UUIDField()
+    processDefId = serializers.CharField(source="process_def_id")
+    version = serializers.IntegerField()
+    title = serializers.CharField()
+    requester = TextOrNull(source="head.requester")
+    businessKey = TextOrNull(source="head.business_key")
+    status = serializers.ChoiceField(list(InstanceStatus))
+    outcome = TextOrNull()
+    startedAt = serializers.DateTimeField(source="head.started_at")
+    endedAt = serializers.DateTimeField(source="head.ended_at", allow_null=True)
+    variables = serializers.DictField(help_text="Without those that are hidden from the caller.")
+    result = serializers.DictField(allow_null=True)
+    tasks = TaskSerializer(many=True, help_text="Finished ones too, oldest first.")
+    availableOperations = _operations()
+
+
+class VisitSerializer(serializers.Serializer[Any]):
+    """One run of one activity."""
+
+    visit = serializers.IntegerField(source="number")
+    activityId = serializers.CharField(source="activity")
+    status = serializers.ChoiceField(list(VisitStatus))
+    startedAt = serializers.DateTimeField(source="started_at")
+    endedAt = serializers.DateTimeField(source="ended_at", allow_null=True)
+    index = serializers.IntegerField(allow_null=True, help_text="Which item of a `forEach`.")
+    superseded = serializers.BooleanField(help_text="Whether going back has taken it back.")
+    decision = serializers.ChoiceField(list(Decision), allow_null=True)
+    output = serializers.JSONField(
+        allow_null=True, help_text="Null for a caller from whom any variable is hidden."
+    )
+
+
+def instance_json(instance: SeenInstance) -> Variables:
+    return dict(InstanceSerializer(instance).data)
+
+
+def visits_of(instance: SeenInstance) -> QuerySet[Visit]:
+    """A `forEach` shows its items, and not the visit that gathers them."""
+    return Visit.objects.filter(instance=instance.head.id, is_loop=False).order_by("number")
+
+
+def visits_json(instance: SeenInstance, visits: list[Visit]) -> list[Json]:
+    screen = {"output": None} if instance.hidden else {}
+    return [visit | screen for visit in VisitSerializer(visits, many=True).data]
+
+
+def activities_of(instance: SeenInstance) -> list[Json]:
+    with tenant_scope(instance.head.tenant_id):
+        return visits_json(instance, list(visits_of(instance)))

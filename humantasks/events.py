@@ -1,0 +1,116 @@
+"""The catalogue of events, and how one person sees each.
+
+The journal stores only what the instance and its version cannot tell. The rest is filled in here.
+"""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+from bpm.kernel.graph import Node
+from bpm.kernel.values import Variables
+from bpm.runtime.journal import Event
+from humantasks.seen import SeenInstance
+
+Presenter: TypeAlias = Callable[[SeenInstance, Variables], Variables]
+"""From an event's stored data to the fields that are added or replaced."""
+
+
+def present(instance: SeenInstance, event: Event) -> Variables:
+    """Every event is shown to every viewer, so that numbers have no gaps. Its data may differ."""
+    data = {
+        "processInstId": instance.id,
+        "processDefId": instance.process_def_id,
+        "time": event.at,
+        **event.data,
+    }
+    if activity_id := data.get("activityId"):
+        data |= _activity(instance.published.graph.nodes[activity_id])
+    data |= CATALOGUE[event.name](instance, event.data)
+    if "task" in data:
+        data |= _task(instance, data.pop("task"))
+    return data
+
+
+def _activity(node: Node) -> Variables:
+    return {"activityId": node.id, "activityType": node.type, "name": node.name}
+
+
+def _task(instance: SeenInstance, number: int | None) -> Variables:
+    """The task as it is now, so a replayed event never offers what can no longer be done."""
+    if number is None:
+        return {"taskId": None, "availableOperations": []}
+    task = instance.task(number)
+    return {
+        "taskId": task.id,
+        "taskStatus": task.status,
+        "humanMode": task.human_mode,
+        "availableOperations": task.available_operations,
+    }
+
+
+def _screened(instance: SeenInstance, data: Variables, *fields: str) -> Variables:
+    """These fields are free-form, so nothing shows whether they quote a hidden variable."""
+    return {field: None for field in fields if field in data} if instance.hidden else {}
+
+
+def _as_stored(instance: SeenInstance, data: Variables) -> Variables:
+    return {}
+
+
+def _start(instance: SeenInstance, data: Variables) -> Variables:
+    return {"version": instance.version, "businessKey": instance.head.business_key or None}
+
+
+def _plan(instance: SeenInstance, data: Variables) -> Variables:
+    return {"activities": [_activity(node) for node in instance.published.graph.nodes.values()]}
+
+
+def _step(instance: SeenInstance, data: Variables) -> Variables:
+    return {"output": data.get("output"), **_screened(instance, data, "output", "error")}
+
+
+def _route(instance: SeenInstance, data: Variables) -> Variables:
+    return {
+        "routeAction": data.get("routeAction", "AUTO_ADVANCE"),
+        "reason": data.get("reason"),
+        **_screened(instance, data, "reason"),
+    }
+
+
+def _changes(instance: SeenInstance, data: Variables) -> Variables:
+    return {"changes": [c for c in data["changes"] if c["name"] not in instance.hidden]}
+
+
+def _lapse(instance: SeenInstance, data: Variables) -> Variables:
+    return {"variables": [name for name in data["variables"] if name not in instance.hidden]}
+
+
+def _escalation(instance: SeenInstance, data: Variables) -> Variables:
+    return _screened(instance, data, "guardPausedReason")
+
+
+def _complete(instance: SeenInstance, data: Variables) -> Variables:
+    summary = {
+        "title": instance.title,
+        "result": instance.result,
+        "startedAt": instance.head.started_at,
+        "endedAt": instance.head.ended_at,
+    }
+    return {"summary": summary}
+
+
+CATALOGUE: dict[str, Presenter] = {
+    "flow_start": _start,
+    "flow_plan": _plan,
+    "flow_step": _step,
+    "flow_route": _route,
+    "flow_status_update": _as_stored,
+    "flow_event_register": _as_stored,
+    "flow_event_matched": _as_stored,
+    "variable_change": _changes,
+    "human_operation_bar": _as_stored,
+    "human_operation": _as_stored,
+    "approval_lapsed": _lapse,
+    "guard_escalation": _escalation,
+    "flow_complete": _complete,
+}

@@ -1,0 +1,119 @@
+"""What a stream or a websocket sends. A feed raises a Refusal once its person has lost access.
+
+A feed reads when a doorbell rings, and also every few seconds: a doorbell may be lost, and without
+Redis another process has none.
+"""
+
+import asyncio
+import re
+from collections.abc import AsyncGenerator, Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import TypedDict, TypeVar
+
+from channels.db import database_sync_to_async
+from django.http import HttpRequest
+
+from bpm.kernel.errors import Fault, Invalid
+from bpm.kernel.values import Variables
+from bpm.kernel.vocabulary import ENDED
+from bpm.runtime.journal import events_after
+from bpm.runtime.push import keys
+from bpm.runtime.push.hub import hub
+from bpm.tenants.directory import Caller
+from bpm.tenants.scope import tenant_scope
+from humantasks import inbox, services
+from humantasks.events import present
+from humantasks.live.access import current_caller
+from humantasks.seen import SeenInstance
+
+BATCH = 500
+EVENTS_RECHECK_SECONDS = 3
+INBOX_RECHECK_SECONDS = 5
+INBOX_REST_SECONDS = 0.25
+"""Each notice makes a page reload its list, so a burst of commits gives only a few."""
+_WATCHED_ROWS = 100
+
+# However many listen, they take only this many threads and database connections.
+_readers = ThreadPoolExecutor(4, thread_name_prefix="live")
+Answer = TypeVar("Answer")
+
+
+class Message(TypedDict):
+    id: int
+    event: str
+    data: Variables
+
+
+async def read(function: Callable[[], Answer]) -> Answer:
+    """Run database code, and give its connection back."""
+    answer: Answer = await database_sync_to_async(
+        function, thread_sensitive=False, executor=_readers
+    )()
+    return answer
+
+
+def position(text: str, place: str) -> int:
+    """The number of the last event that a client has."""
+    if not re.fullmatch(r"[0-9]{0,18}", text):
+        raise Invalid.because([Fault(place, "Give the `id` of an event: a whole number.")])
+    return int(text or 0)
+
+
+async def instance_events(
+    request: HttpRequest, instance: SeenInstance, after: int
+) -> AsyncGenerator[list[Message]]:
+    """Batches of events until the instance's last. An empty one says that nothing has happened."""
+    head = instance.head
+    with hub.listen(head.tenant_id, {keys.instance(head.id)}) as listener:
+        while True:
+            instance, batch = await read(partial(_next_events, request, instance, after))
+            yield batch
+            after += len(batch)
+            if after < instance.head.last_event:
+                continue
+            if instance.status in ENDED:
+                return
+            await listener.wait(EVENTS_RECHECK_SECONDS)
+
+
+def _next_events(
+    request: HttpRequest, earlier: SeenInstance, after: int
+) -> tuple[SeenInstance, list[Message]]:
+    caller = current_caller(request, earlier.head.tenant_id)
+    instance = services.get_instance(caller, earlier.id)
+    # No further than the state that was just read: it decides what is hidden.
+    count = min(BATCH, instance.head.last_event - after)
+    with tenant_scope(caller.tenant_id):
+        events = events_after(instance.id, after, count) if count > 0 else []
+    return instance, [Message(id=e.number, event=e.name, data=present(instance, e)) for e in events]
+
+
+async def inbox_changes(request: HttpRequest, caller: Caller) -> AsyncGenerator[list[Variables]]:
+    """A notice at once, and one whenever the person's tasks or requests may have changed."""
+    while True:
+        roles = caller.person.roles.keys()
+        heard = {keys.person(caller.username), *map(keys.role, roles)}
+        with hub.listen(caller.tenant_id, heard) as listener:
+            known, rung = None, False
+            while True:
+                caller, lists = await read(partial(_lists, request, caller.tenant_id))
+                if caller.person.roles.keys() != roles:
+                    break  # To listen for the new ones.
+                if rung or lists != known:
+                    known = lists
+                    yield [{"event": "inbox_changed"}]
+                    await asyncio.sleep(INBOX_REST_SECONDS)
+                rung = await listener.wait(INBOX_RECHECK_SECONDS)
+
+
+def _lists(request: HttpRequest, tenant_id: int) -> tuple[Caller, object]:
+    """Enough of the newest rows to notice a change that rang no bell."""
+    caller = current_caller(request, tenant_id)
+    with tenant_scope(tenant_id):
+        tasks = inbox.to_do(caller).values_list("instance", "number", "instance__revision")
+        requests = inbox.requests(caller).values_list("id", "revision")
+        return caller, (
+            set(tasks.order_by("-opened_at", "instance_id", "number")[:_WATCHED_ROWS]),
+            set(requests.order_by("-started_at")[:_WATCHED_ROWS]),
+        )
