@@ -9,6 +9,14 @@ def edge(source, target, condition=None, **more):
     return transition | ({"condition": condition} if condition else {})
 
 
+def back(source, target, condition=None):
+    return edge(source, target, condition, transitionType="BACKWARD")
+
+
+def on_event(source, target):
+    return edge(source, target, trigger="event")
+
+
 def activity(kind, **fields):
     """`skillId` and the fields that end in Mode belong to the activity, others to its config."""
     own = {name: fields.pop(name) for name in list(fields) if name.endswith(("Mode", "skillId"))}

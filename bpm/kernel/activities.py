@@ -75,6 +75,10 @@ def _task(run: Run, visit: Visit, node: Node) -> None:
 
 
 def _human(run: Run, visit: Visit, _: Node) -> None:
+    if run.state.unattended:
+        message = "It needs a person, and an unattended run has none."
+        escalate(run, visit, Reason.NO_ASSIGNEE, message, Stage.START)
+        return
     run.mark(visit, VisitStatus.PAUSED)
     run.host.staff(run, visit)
 

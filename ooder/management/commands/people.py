@@ -11,6 +11,7 @@ from bpm.tenants.importing import import_people
 from bpm.tenants.models import Tenant
 from bpm.tenants.services import find_members, find_tenant, set_password
 from ooder.management.base import OoderCommand
+from ooder.management.files import read_file
 
 
 class Command(OoderCommand):
@@ -35,11 +36,7 @@ class Command(OoderCommand):
 
 
 def _import(tenant: Tenant, path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            content = file.read(people_file.MAX_BYTES + 1)
-    except OSError as error:
-        raise Invalid("Cannot read %(path)s: %(why)s.", path=path, why=error.strerror) from None
+    content = read_file(path, people_file.MAX_BYTES)
     imported = import_people(tenant.pk, people_file.read_people(content))
     return f"{tenant.slug}: {imported.added} added, {imported.updated} updated."
 

@@ -3,11 +3,11 @@ from pathlib import Path
 from typing import Any
 
 from bpm import skills
-from bpm.kernel.errors import Invalid
 from bpm.kernel.reading import as_document, read_document
 from bpm.kernel.validation import Known, validate
 from bpm.kernel.values import MAX_BYTES, dumps
 from ooder.management.base import OoderCommand
+from ooder.management.files import read_file
 
 
 class Command(OoderCommand):
@@ -21,11 +21,7 @@ class Command(OoderCommand):
         )
 
     def handle(self, *args: Any, file: Path, json: bool, **options: Any) -> str:
-        try:
-            with file.open("rb") as stream:
-                data = stream.read(MAX_BYTES + 1)
-        except OSError as error:
-            raise Invalid("Cannot read %(file)s: %(why)s.", file=file, why=error.strerror) from None
+        data = read_file(file, MAX_BYTES)
         definition = validate(read_document(data), Known(skills=skills.registered()))
         if json:
             return dumps(as_document(definition)).decode()
