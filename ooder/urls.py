@@ -19,6 +19,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("api/v1/", include(api_v1)),
     re_path(r"^api/", unknown_path),
     path("", include("bpm.tenants.urls")),
+    path("", include("humantasks.pages.urls")),
 ]
 
 handler500 = "ooder.views.server_error"

@@ -25,6 +25,10 @@ MAX_KEY_LENGTH = 200
 _IDEMPOTENT_STARTS = UUID("6f0de7a1-52c4-4b8e-9d63-1c5b0a7e3f42")
 
 
+class KeyReused(Invalid):
+    """The idempotency key has already started another request."""
+
+
 def start(
     caller: Caller,
     process_def_id: str,
@@ -61,7 +65,7 @@ def start(
     except _Repeated:
         head, _ = writer.read(tenant_id, instance_id)
     if head.fingerprint != fingerprint:
-        raise Invalid("This Idempotency-Key was already used for a different request.")
+        raise KeyReused("This Idempotency-Key was already used for a different request.")
     return head
 
 

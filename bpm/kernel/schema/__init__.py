@@ -20,6 +20,8 @@ class Schema:
         from bpm.kernel.schema.compiling import compile_schema
 
         self._validator = compile_schema(schema)
+        self.expanded: dict[str, Json] = self._validator.schema
+        """With each `$ref` written out."""
 
     def faults(self, variables: Variables, only: Collection[str] | None = None) -> list[Fault]:
         """What is wrong with the variables, or with those top-level ones named in `only`."""

@@ -1,0 +1,90 @@
+"""The form field for each kind of variable. Fields only parse: the schema judges the value."""
+
+from contextlib import suppress
+from datetime import datetime
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext as _
+
+from bpm.kernel.values import Json
+from humantasks.forms.specs import Spec
+
+MAX_DIGITS = 28
+
+
+class LongText(forms.CharField):
+    widget = forms.Textarea(attrs={"rows": 3})
+
+    def to_python(self, value: Any) -> str:
+        """Browsers send CRLF, which would make an untouched text look changed."""
+        return (super().to_python(value) or "").replace("\r\n", "\n")
+
+
+class Lines(LongText):
+    def prepare_value(self, value: Any) -> Any:
+        return "\n".join(map(str, value)) if isinstance(value, list) else value
+
+    def clean(self, value: Any) -> list[str]:
+        return [line.strip() for line in super().clean(value).splitlines() if line.strip()]
+
+
+class Moment(forms.DateTimeField):
+    widget = forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M")
+
+    def prepare_value(self, value: Any) -> Any:
+        with suppress(TypeError, ValueError):
+            value = datetime.fromisoformat(value)
+        return super().prepare_value(value)
+
+
+def field_for(spec: Spec, value: Json, *, required: bool) -> forms.Field | None:
+    """None for a nested value, which no single field can hold."""
+    options: dict[str, Any] = {
+        "label": f"{spec.label} ({spec.currency})" if spec.currency else spec.label,
+        "help_text": spec.rules.get("description", ""),
+        "initial": value,
+        "required": required,
+    }
+    if spec.choices:
+        choices = _choices(spec)
+        choices["choices"].insert(0, ("", _("Choose…")))
+        return forms.TypedChoiceField(empty_value=None, **choices, **options)
+    match spec.kind(value):
+        case "boolean":
+            return forms.BooleanField(**options | {"required": False})
+        case "integer":
+            return forms.IntegerField(**options)
+        case "number":
+            return forms.DecimalField(max_digits=MAX_DIGITS, **options)
+        case "string":
+            return _text_field(spec, options)
+        case "array":
+            return _list_field(spec.item, value or [], options)
+    return None
+
+
+def _choices(spec: Spec) -> dict[str, Any]:
+    values = {str(value): value for value, _label in spec.choices}
+    return {"choices": [(str(v), label) for v, label in spec.choices], "coerce": values.get}
+
+
+def _text_field(spec: Spec, options: dict[str, Any]) -> forms.Field:
+    match spec.rules.get("format"):
+        case "date":
+            return forms.DateField(widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"), **options)
+        case "date-time":
+            return Moment(**options)
+        case "email":
+            return forms.EmailField(**options)
+    is_long = spec.is_long or "\n" in str(options["initial"])
+    return LongText(**options) if is_long else forms.CharField(**options)
+
+
+def _list_field(item: Spec, entries: Json, options: dict[str, Any]) -> forms.Field | None:
+    if item.choices:
+        boxes = forms.CheckboxSelectMultiple
+        return forms.TypedMultipleChoiceField(widget=boxes, **_choices(item), **options)
+    if item.kind(next(iter(entries), "") if isinstance(entries, list) else "") == "string":
+        return Lines(**options | {"help_text": options["help_text"] or _("One on each line.")})
+    return None

@@ -1,0 +1,110 @@
+"""How one variable is labelled and shown, as its part of the schema says."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal
+from functools import lru_cache
+
+from django.utils import formats, timezone
+from django.utils.text import camel_case_to_spaces, capfirst
+from django.utils.translation import gettext as _
+
+from bpm.kernel.graph import Graph
+from bpm.kernel.values import Json, same
+
+LONGEST_LINE = 200
+_KINDS = {bool: "boolean", int: "number", Decimal: "number", list: "array", dict: "object"}
+
+
+@lru_cache(maxsize=1024)
+def in_words(name: str) -> str:
+    """For what its author gave no title: `costCentre` and `cost_centre` are “Cost centre”."""
+    spaced = name.lower() if name.isupper() else camel_case_to_spaces(name)
+    return str(capfirst(spaced.replace("_", " ")))
+
+
+@dataclass(frozen=True, slots=True)
+class Spec:
+    name: str
+    rules: dict[str, Json]
+
+    @classmethod
+    def of(cls, graph: Graph, name: str) -> "Spec":
+        return cls("", graph.schema.expanded if graph.schema else {}).part(name)
+
+    def part(self, name: str) -> "Spec":
+        return _spec(name, self.rules.get("properties", {}).get(name))
+
+    @property
+    def item(self) -> "Spec":
+        return _spec(self.name, self.rules.get("items"))
+
+    @property
+    def label(self) -> str:
+        return self.rules.get("title") or in_words(self.name)
+
+    @property
+    def currency(self) -> str:
+        return str(self.rules.get("x-currency", ""))
+
+    @property
+    def is_long(self) -> bool:
+        rules = self.rules
+        return bool(rules.get("format") == "textarea" or rules.get("maxLength", 0) > LONGEST_LINE)
+
+    @property
+    def choices(self) -> list[tuple[Json, str]]:
+        options = self.rules.get("oneOf", ())
+        if options and all(isinstance(one, dict) and "const" in one for one in options):
+            return [(one["const"], one.get("title") or str(one["const"])) for one in options]
+        values = (value for value in self.rules.get("enum", ()) if value is not None)
+        return [
+            (value, in_words(text) if "_" in (text := str(value)) else text) for value in values
+        ]
+
+    def kind(self, value: Json) -> str:
+        """The declared type, or else that of the value."""
+        declared = self.rules.get("type", ())
+        kinds = [declared] if isinstance(declared, str) else declared
+        return next((k for k in kinds if k != "null"), _KINDS.get(type(value), "string"))
+
+    def show(self, value: Json) -> str:
+        for choice, label in self.choices:
+            if same(choice, value):
+                return label
+        match value:
+            case None:
+                return ""
+            case bool():
+                return _("Yes") if value else _("No")
+            case int() | Decimal():
+                return self._number(Decimal(value))
+            case list():
+                return "\n".join(map(self.item.show, value))
+            case dict():
+                parts = ((self.part(name), entry) for name, entry in value.items())
+                return ", ".join(f"{part.label}: {part.show(entry)}" for part, entry in parts)
+        return self._text(value)
+
+    def _number(self, number: Decimal) -> str:
+        if not self.currency:
+            return f"{number:f}"
+        # Money is padded to cents but never rounded: an approver sees the exact amount.
+        cents = 0 if self.rules.get("type") == "integer" else 2
+        places = max(cents, -int(number.as_tuple().exponent))
+        return f"{self.currency} {formats.number_format(number, places, force_grouping=True)}"
+
+    def _text(self, text: str) -> str:
+        with suppress(ValueError, OverflowError):  # A step may have written anything.
+            if self.rules.get("format") == "date":
+                return formats.date_format(date.fromisoformat(text))
+            if self.rules.get("format") == "date-time":
+                moment = timezone.localtime(datetime.fromisoformat(text))
+                return formats.date_format(moment, "DATETIME_FORMAT")
+        return text
+
+
+def _spec(name: str, rules: Json) -> Spec:
+    """A schema may also be `true` or `false`, which says nothing about how to show it."""
+    return Spec(name, rules if isinstance(rules, dict) else {})

@@ -1,0 +1,1 @@
+"""What a business user sees. Views call the same services as REST does."""

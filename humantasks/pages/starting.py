@@ -1,0 +1,53 @@
+"""Choosing a process, and filling in its form."""
+
+from http import HTTPStatus
+from uuid import uuid4
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods, require_safe
+
+from bpm.definitions import versions
+from bpm.kernel.errors import Invalid
+from bpm.runtime.starting import KeyReused
+from bpm.tenants.access import CallerRequest, member_required
+from humantasks import services
+from humantasks.forms.variables import StartForm
+from humantasks.pages.frame import or_404, show
+
+
+@require_safe
+@member_required
+def processes(request: CallerRequest) -> HttpResponse:
+    found = [version.graph.definition for version in versions.all_latest(request.caller.directory)]
+    found.sort(key=lambda process: (process.name or process.process_def_id).casefold())
+    return show(request, "pages/processes.html", {"section": "new", "processes": found})
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@member_required
+def new_request(request: CallerRequest, process_def_id: str) -> HttpResponse:
+    with or_404():
+        graph = versions.latest(request.caller.directory, process_def_id).graph
+    data = request.POST.copy() if request.method == "POST" else None
+    form = StartForm(graph, data)
+    status = HTTPStatus.UNPROCESSABLE_ENTITY if form.is_bound else HTTPStatus.OK
+    if data and form.is_valid():
+        key = str(form.cleaned_data["key"])
+        try:
+            started = services.start(
+                request.caller, process_def_id, form.variables(), idempotency_key=key
+            )
+        except KeyReused:
+            status, data["key"] = HTTPStatus.CONFLICT, str(uuid4())
+            text = _("You have already sent this form. Submit it again to make a second request.")
+            form.add_error(None, text)
+        except Invalid as refusal:
+            form.refuse(refusal)
+        else:
+            messages.success(request, _("Your request is on its way."))
+            return redirect("request", started.id)
+    context = {"section": "new", "process": graph.definition, "form": form}
+    return show(request, "pages/new_request.html", context, status=status)

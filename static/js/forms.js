@@ -1,0 +1,35 @@
+document.addEventListener("click", ({ target }) => {
+  const opener = target.closest("[data-opens]");
+  if (opener) document.getElementById(opener.dataset.opens).showModal();
+  target.closest("[data-closes]")?.closest("dialog").close();
+  for (const menu of document.querySelectorAll("details.account[open]")) {
+    menu.open = menu.contains(target);
+  }
+});
+document.querySelector("dialog[data-refused]")?.showModal();
+document.querySelector("[aria-invalid]")?.focus();
+
+// A double tap sends once.
+document.addEventListener("submit", (event) => {
+  if (event.target.ariaBusy) event.preventDefault();
+  event.target.ariaBusy = "true";
+});
+addEventListener("pageshow", () => {
+  for (const form of document.forms) form.ariaBusy = null;
+});
+
+// Enter in a text field would press the form's first button, and so approve by accident.
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && event.target.matches(".turn input")) event.preventDefault();
+});
+
+// The operation bar is redrawn only if it differs, and never over what someone has typed.
+document.addEventListener("input", ({ target }) => target.form?.toggleAttribute("data-typed", true));
+document.addEventListener("htmx:oobBeforeSwap", (event) => {
+  const { target: bar, fragment } = event.detail;
+  if (bar.id !== "bar") return;
+  const same = bar.dataset.offers === fragment.querySelector("#bar").dataset.offers;
+  const typed = bar.querySelector("[data-typed]") !== null;
+  document.getElementById("moved-on").hidden = same || !typed;
+  if (same || typed) event.preventDefault();
+});
