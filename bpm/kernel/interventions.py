@@ -4,7 +4,7 @@ from bpm.kernel import routing
 from bpm.kernel.causality import filled
 from bpm.kernel.graph import Edge
 from bpm.kernel.guards import count_going_back, escalate
-from bpm.kernel.joins import unapproved_feeders
+from bpm.kernel.joins import cancel_the_rest, unapproved_feeders
 from bpm.kernel.rewinding import rewind
 from bpm.kernel.run import Run
 from bpm.kernel.state import Escalation, Stage, Visit
@@ -34,9 +34,7 @@ def retry(run: Run, visit: Visit, stopped: Escalation) -> None:
         send_back(run, visit, run.visit(stopped.target))
         return
     if stopped.stage is Stage.JOIN and (missing := unapproved_feeders(run, visit)):
-        for approval in missing:
-            if not approval.superseded:
-                rewind(run, approval)
+        _ask_again(run, visit, missing)
         return
     _lift(run, visit, stopped)
     if stopped.stage is Stage.OUTPUTS:
@@ -79,8 +77,21 @@ def go_on(run: Run, visit: Visit, stopped: Escalation, edges: list[Edge]) -> Non
         run.close(visit, status)
 
 
+def _ask_again(run: Run, join: Visit, approvals: list[Visit]) -> None:
+    """Hand a join's arrivals back, to wait while the approvals that it lacks are asked for anew."""
+    run.close(join, VisitStatus.CANCELLED)
+    run.supersede(join)
+    for arrival in join.arrivals:
+        run.deliver(run.graph.edges[arrival.edge], arrival.source, join.scope)
+    for approval in approvals:
+        if not approval.superseded:
+            rewind(run, approval)
+
+
 def _lift(run: Run, visit: Visit, stopped: Escalation) -> None:
     run.release(visit)
+    if visit.stuck and run.node(visit).config.quorum:
+        cancel_the_rest(run, visit)
     visit.escalation, visit.failures, visit.reruns = None, 0, 0
     if stopped.reason in (Reason.RETURN_LIMIT, Reason.BACKWARD_LIMIT):
         run.state.returns.clear()

@@ -17,8 +17,10 @@ def start_ready(run: Run, number: int, scope: Scope) -> bool:
         node, came = run.graph.nodes[name], filled(arrivals)
         empty = node.inputs & ~came
         if quorum := node.config.quorum:
+            if _joins_the_stuck(run, scope, node):
+                return True
             if came.bit_count() >= quorum:
-                _cancel_the_rest(run, _start(run, number, scope, node), empty)
+                cancel_the_rest(run, _start(run, number, scope, node))
                 return True  # What is ahead has changed, so the others are looked at afresh.
         elif node.join is JoinMode.AND_JOIN:
             if not empty:
@@ -39,9 +41,11 @@ def escalate_stuck(run: Run, number: int, scope: Scope) -> bool:
     possible = ahead | run.graph.with_rework(open_reach)
     for name, arrivals in scope.waiting.items():
         node = run.graph.nodes[name]
-        needed = node.inputs.bit_count() if node.join is JoinMode.AND_JOIN else node.config.quorum
-        lost = node.inputs & ~filled(arrivals) & ~possible
-        if needed and (node.inputs & ~lost).bit_count() < needed:
+        empty = node.inputs & ~filled(arrivals)
+        lost = empty & ~possible
+        # An AND_JOIN first waits for all that can still come, so that it asks only once.
+        hopeless = node.join is JoinMode.AND_JOIN and lost == empty
+        if hopeless or (node.inputs & ~lost).bit_count() < (node.config.quorum or 0):
             sources = ", ".join(sorted(f"“{e.source.name}”" for e in run.graph.edges_in(lost)))
             message = f"“{node.name}” waits for {sources}, from which nothing can come any more."
             escalate(run, _start(run, number, scope, node), Reason.JOIN_STUCK, message, Stage.JOIN)
@@ -86,10 +90,28 @@ def _start(run: Run, number: int, scope: Scope, node: Node) -> Visit:
     return run.open(node, number, tuple(first.values()))
 
 
-def _cancel_the_rest(run: Run, join: Visit, empty: int) -> None:
-    own = run.node(join).reach  # Work beyond the join could come back to it, but is not late.
-    rework = run.graph.with_rework
-    tokens.cut(run, join, lambda reach: rework(reach & ~own) & empty, by_quorum=True)
+def cancel_the_rest(run: Run, join: Visit) -> None:
+    """A quorum goes on: stop the work that could still arrive."""
+    node, rework = run.node(join), run.graph.with_rework
+    empty = node.inputs & ~filled(join.arrivals)
+    # Work that is only heading beyond the join could come back to it, but is not late for it.
+    tokens.cut(run, join, lambda reach: rework(reach & ~node.reach) & empty, by_quorum=True)
+
+
+def _joins_the_stuck(run: Run, scope: Scope, node: Node) -> bool:
+    """Late arrivals at a quorum that has asked for help belong to that same visit."""
+    for visit in scope.visits.values():
+        if visit.activity == node.id and visit.stuck:
+            came = filled(visit.arrivals)
+            late = [a for a in scope.waiting[node.id] if not came & filled([a])]
+            if late:
+                visit.arrivals += (late[0],)
+                run.visits[visit.number] = visit
+                scope.waiting[node.id].remove(late[0])
+                if not scope.waiting[node.id]:
+                    del scope.waiting[node.id]
+                return True
+    return False
 
 
 def _held_by_rework(

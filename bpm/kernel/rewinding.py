@@ -2,7 +2,7 @@
 
 from bpm.kernel.causality import Effects, filled, lineage
 from bpm.kernel.run import Run
-from bpm.kernel.state import Offer, Scope, Visit
+from bpm.kernel.state import Cut, Offer, Scope, Visit
 from bpm.kernel.vocabulary import Trigger, VisitStatus
 
 
@@ -50,7 +50,9 @@ class _Rewind:
         self.run, self.to, self.status = run, to, status
         self.effects = Effects(run)
         self.doomed: dict[int, Visit] = {}
-        self.restarts: dict[int, Visit] = {}
+        self.restarts: set[int] = set()
+        self.kept_cuts = tuple(cut for cut in to.cuts if cut.by_quorum)
+        """What its own quorum cancelled stays cancelled."""
 
     def apply(self) -> Visit | None:
         self._find()
@@ -67,21 +69,29 @@ class _Rewind:
         return renewed
 
     def _find(self) -> None:
-        unseen = self._restart(self.to)
+        to = self.to
+        self._doom(self._restart(to))
+        if not all(self._stands(arrival.source) for arrival in to.arrivals):
+            self.kept_cuts = ()
+            self._doom(self._stopped_by(to))
+
+    def _doom(self, unseen: list[Visit]) -> None:
         while unseen:
-            if (visit := unseen.pop()).number in self.doomed:
-                continue
-            self.doomed[visit.number] = visit
-            unseen += self.effects.of(visit)
-            for cut in visit.cuts:
-                if not (cut.by_quorum and visit.number in self.restarts):
-                    for number in cut.visits:
-                        if stopped := self.effects.standing.get(number):
-                            unseen += self._restart(stopped)
+            if (visit := unseen.pop()).number not in self.doomed:
+                self.doomed[visit.number] = visit
+                unseen += self.effects.of(visit) + self._stopped_by(visit)
+
+    def _undone_cuts(self, visit: Visit) -> list[Cut]:
+        return [cut for cut in visit.cuts if visit is not self.to or cut not in self.kept_cuts]
+
+    def _stopped_by(self, visit: Visit) -> list[Visit]:
+        numbers = (number for cut in self._undone_cuts(visit) for number in cut.visits)
+        stopped = filter(None, map(self.effects.standing.get, numbers))
+        return [doomed for other in stopped for doomed in self._restart(other)]
 
     def _restart(self, visit: Visit) -> list[Visit]:
         """Note that it runs again. Return it, and the joins that went on without what it sends."""
-        self.restarts[visit.number] = visit
+        self.restarts.add(visit.number)
         run, reach = self.run, self.run.node(visit).reach
         hasty = [
             other
@@ -127,13 +137,15 @@ class _Rewind:
         """Restart a superseded visit, or hand back the arrivals that it consumed or dropped."""
         run, again = self.run, None
         arrivals = [arrival for arrival in visit.arrivals if self._stands(arrival.source)]
-        if visit.number in self.restarts and len(arrivals) == len(visit.arrivals):
-            again = run.open(run.node(visit), visit.scope, visit.arrivals)
-            again.cuts = tuple(cut for cut in visit.cuts if cut.by_quorum)
+        node = run.node(visit)
+        # Any join but the target faces its inputs again, since they may not be what they were.
+        direct = visit is self.to or not (node.is_join and filled(arrivals) & node.inputs)
+        if direct and visit.number in self.restarts and len(arrivals) == len(visit.arrivals):
+            again = run.open(node, visit.scope, visit.arrivals)
+            again.index, again.cuts = visit.index, self.kept_cuts if visit is self.to else ()
             arrivals = []
-        for cut in visit.cuts:
-            if not (again and cut.by_quorum):
-                arrivals += [arrival for arrival in cut.arrivals if self._stands(arrival.source)]
+        for cut in self._undone_cuts(visit):
+            arrivals += [arrival for arrival in cut.arrivals if self._stands(arrival.source)]
         for arrival in arrivals:
             run.deliver(run.graph.edges[arrival.edge], arrival.source, visit.scope)
         return again

@@ -12,10 +12,10 @@ _FIRST_ONLY = (Trigger.REJECT, Trigger.ERROR, Trigger.TIMEOUT)
 
 def candidates(node: Node, trigger: Trigger) -> list[Edge]:
     edges = node.edges(trigger)
-    if node.type is ActivityType.HUMAN and trigger is Trigger.DONE and len(edges) > 1:
+    sent = node.type is ActivityType.HUMAN and trigger is Trigger.DONE
+    if sent and any(not edge.backward for edge in edges):
         # An unconditional way back is where RETURN goes, unless there is no way forward.
-        if any(not edge.backward for edge in edges):
-            return [edge for edge in edges if not (edge.backward and edge.plain)]
+        return [edge for edge in edges if not (edge.backward and edge.plain)]
     return edges
 
 

@@ -121,6 +121,11 @@ class Visit(Record):
     escalation: Escalation | None = None
 
     @property
+    def stuck(self) -> bool:
+        """Whether it is a join that has asked for help instead of starting."""
+        return self.escalation is not None and self.escalation.stage is Stage.JOIN
+
+    @property
     def approved(self) -> bool:
         return self.decision is Decision.APPROVE and self.status is VisitStatus.COMPLETED
 

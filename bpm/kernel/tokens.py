@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from bpm.kernel.run import Run
-from bpm.kernel.state import Arrival, Cut, Scope, Stage, Visit
+from bpm.kernel.state import Arrival, Cut, Scope, Visit
 from bpm.kernel.vocabulary import EventMergeMode, Trigger, VisitStatus
 
 
@@ -43,15 +43,8 @@ def cut(run: Run, by: Visit, unwanted: Callable[[int], object], *, by_quorum: bo
     scope, edges = run.state.scopes[by.scope], run.graph.edges
     record = Cut([], [], by_quorum)
     for visit in list(scope.visits.values()):
-        if visit is by or not unwanted(reach(run, visit)):
-            continue
-        stuck = visit.escalation and visit.escalation.stage is Stage.JOIN
-        run.close(visit, VisitStatus.CANCELLED)
-        if stuck:
-            # It never started, so it must come back as arrivals that face the join again.
-            run.supersede(visit)
-            record.arrivals += visit.arrivals
-        else:
+        if visit is not by and unwanted(reach(run, visit)):
+            run.close(visit, VisitStatus.CANCELLED)
             record.visits.append(visit.number)
     for name, arrivals in list(scope.waiting.items()):
         if unwanted(edges[arrivals[0].edge].reach):

@@ -35,4 +35,5 @@ class Head(msgspec.Struct, omit_defaults=True):
 
 def head_of(row: Instance) -> Head:
     columns: dict[str, Any] = {name: getattr(row, name) for name in Head.__struct_fields__}
-    return Head(**columns | {"state": decode_state(row.state)})
+    columns["state"] = decode_state(row.state)
+    return Head(**columns)

@@ -185,7 +185,10 @@ def _changes(
             for number, wait in run.subscriptions.items()
         ],
     }
-    deleted = {models.Job: run.dropped_jobs, models.Subscription: run.dropped_subscriptions}
+    deleted: dict[type[models.InstancePart], list[int]] = {
+        models.Job: run.dropped_jobs,
+        models.Subscription: run.dropped_subscriptions,
+    }
     return Changes(
         head,
         run.host.directory.stamp,

@@ -64,7 +64,8 @@ class PostgresStore(Store):
         if connection.connection is None:
             connection.ensure_connection()
         wrap = connection.make_debug_cursor if connection.queries_logged else connection.make_cursor
-        return wrap(psycopg.Cursor(connection.connection))
+        cursor: Any = psycopg.Cursor(connection.connection)
+        return wrap(cursor)
 
 
 @cache

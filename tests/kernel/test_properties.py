@@ -1,0 +1,86 @@
+"""What holds for every process, whatever people do. `OODER_GRAPHS=100000` tries more."""
+
+import os
+from collections import Counter
+from random import Random
+
+import pytest
+
+from bpm.kernel.state import JUMP
+from bpm.kernel.values import dumps
+from bpm.kernel.vocabulary import ENDED
+from tests.memory import Case
+from tests.random_processes import FLAGS, Designer, play
+
+GRAPHS = int(os.environ.get("OODER_GRAPHS", "600"))
+BATCHES = 4
+
+
+def played(graph, seed, check=lambda case: None, *, stored=True):
+    random = Random(seed)
+    case = Case(graph, stored=stored, **{flag: random.random() < 0.5 for flag in FLAGS})
+    play(case, random, check)
+    return case
+
+
+def never_hangs(case):
+    waits = case.inboxes() or case.jobs or case.subscriptions
+    assert case.status in ENDED or case.status == "SUSPENDED" or waits
+
+
+def leaves_nothing_behind(case):
+    if case.status in ENDED:
+        assert not any([case.jobs, case.subscriptions, case.state.tasks, case.state.scopes])
+        assert all(task.closed_at for task in case.tasks.values())
+        assert all(visit.ended_at for visit in case.visits.values())
+
+
+def runs_each_activity_once_in_a_pass(case):
+    graph, standing = case.graph, [v for v in case.visits.values() if not v.superseded]
+    merges = [n for n in graph.nodes.values() if not n.is_join and n.inputs.bit_count() > 1]
+    # A BACKWARD transition to an activity that is not on the token's path begins another pass.
+    merges += [
+        graph.edges[arrival.edge].target
+        for visit in case.visits.values()
+        for arrival in visit.arrivals
+        if arrival.edge != JUMP and graph.edges[arrival.edge].backward
+    ]
+    for (_, name, _), runs in Counter((v.scope, v.activity, v.index) for v in standing).items():
+        node = graph.nodes[name]
+        assert runs == 1 or any(merge is node or merge.precedes(node) for merge in merges), name
+
+
+def counts_the_approvals_that_stand(case):
+    ended = [v for v in case.visits.values() if v.ended_at and not v.superseded]
+    assert case.state.approved == sum(visit.approved for visit in ended)
+    assert set(case.state.unapproved) <= {visit.number for visit in ended}
+
+
+def stands_only_on_what_stands(case):
+    for visit in case.visits.values():
+        causes = [arrival.source for arrival in visit.arrivals] + [visit.scope] * bool(visit.scope)
+        assert visit.superseded or not any(case.visits[cause].superseded for cause in causes)
+
+
+def check(case):
+    never_hangs(case)
+    leaves_nothing_behind(case)
+    runs_each_activity_once_in_a_pass(case)
+    counts_the_approvals_that_stand(case)
+    stands_only_on_what_stands(case)
+
+
+@pytest.mark.parametrize("batch", range(BATCHES))
+def test_random_processes(batch):
+    statuses = Counter()
+    for seed in range(batch, GRAPHS, BATCHES):
+        graph = Designer(Random(seed)).graph()
+        try:
+            case = played(graph, seed, check)
+            assert case.status in ENDED or case.escalations()
+            assert dumps(played(graph, seed, stored=False).events) == dumps(case.events)
+        except Exception as failure:
+            failure.add_note(f"seed {seed}")
+            raise
+        statuses[case.status] += 1
+    assert statuses["COMPLETED"] > statuses.total() / 2
