@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: install demo test lint format constraints
+.PHONY: install demo test bench peers lint format constraints
 
 install: $(READY)
 
@@ -17,6 +17,12 @@ demo: $(READY)
 
 test: $(READY)
 	$(BIN)/pytest $(ARGS)
+
+bench: $(READY)
+	scripts/with-servers $(BIN)/python benchmarks/scaling.py
+
+peers: $(READY)
+	scripts/with-servers $(BIN)/python benchmarks/peers/compare.py $(ARGS)
 
 # mypy and the migration check load the settings, which must not touch real data.
 lint: export OODER_HOME := $(CURDIR)/build/lint
