@@ -1,0 +1,65 @@
+"""The real `ooder demo`, and a Chromium in which each person has a window of their own."""
+
+import os
+import re
+import shutil
+import subprocess
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.live import OODER, eventually
+
+expect.set_options(timeout=20_000)
+
+
+class Demo:
+    def __init__(self, printed):
+        self.url = re.search(r"http://\S+", printed)[0]
+        rows = re.findall(r"^  (\w+) +(\S+@\S+) +(\S+)$", printed, re.MULTILINE)
+        self.sign_ins = {part: (email, password) for part, email, password in rows}
+
+
+@pytest.fixture
+def run_demo(tmp_path):
+    @contextmanager
+    def run(port=0):
+        log, settings = tmp_path / "demo.log", os.environ | {"OODER_HOME": str(tmp_path)}
+        with log.open("w") as output:
+            words = [OODER, "demo", "--port", str(port)]
+            process = subprocess.Popen(words, env=settings, stdout=output, stderr=output)
+        try:
+            eventually(lambda: "Ctrl+C" in log.read_text() or process.poll() is not None, 90)
+            assert process.poll() is None, log.read_text()
+            yield Demo(log.read_text())
+        finally:
+            process.terminate()
+            process.wait()
+        assert "Traceback" not in log.read_text()
+
+    return run
+
+
+@pytest.fixture
+def window():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("There is no chromium on PATH.")
+    errors = []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+
+        def sign_in(demo, part, width=1280, height=800):
+            page = browser.new_page(viewport={"width": width, "height": height})
+            page.on("pageerror", lambda error: errors.append(error))
+            email, password = demo.sign_ins[part]
+            page.goto(demo.url)
+            page.get_by_label("E-mail address").fill(email)
+            page.get_by_label("Password").fill(password)
+            page.get_by_role("button", name="Sign in").click()
+            expect(page.get_by_role("heading", name="Inbox")).to_be_visible()
+            return page
+
+        yield sign_in
+        browser.close()
+    assert errors == []

@@ -1,0 +1,79 @@
+import re
+
+from playwright.sync_api import expect
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def test_a_large_purchase_goes_from_request_to_order_with_no_reload(run_demo, window):
+    with run_demo() as demo:
+        ann, bob = window(demo, "Requester"), window(demo, "Manager", 390, 664)
+        expect(bob.locator("#inbox-count")).to_have_text("2")
+
+        ann.get_by_role("link", name="New request").first.click()
+        ann.get_by_role("link", name="Purchase request").click()
+        ann.get_by_label("Item").fill("Standing desks")
+        ann.get_by_label("Amount").fill("2400.10")
+        ann.get_by_label("Category").select_option("Office")
+        button(ann, "Submit request").click()
+        expect(ann.locator("#summary")).to_contain_text("Waiting for Bob Okafor")
+
+        expect(bob.locator("#inbox-count")).to_have_text("3")
+        bob.get_by_role("link", name="Standing desks").click()
+        expect(bob.get_by_text("USD 2,400.10")).to_be_in_viewport(ratio=1)
+        expect(button(bob, "Reject")).to_be_in_viewport(ratio=1)
+        expect(button(bob, "Approve")).to_be_in_viewport(ratio=1)
+
+        # Ann is in mid-sentence when the request moves on.
+        button(ann, "Cancel request").click()
+        ann.get_by_label("Reason").fill("On second thoughts")
+        button(bob, "Approve").click()
+        expect(ann.locator("#timeline")).to_contain_text("Bob Okafor approved")
+        expect(ann.locator("#summary")).to_contain_text("Waiting for Finance")
+        expect(ann.get_by_label("Reason")).to_have_value("On second thoughts")
+        button(ann, "Close").click()
+
+        dan = window(demo, "Finance")
+        dan.get_by_role("link", name="Standing desks").click()
+        button(dan, "Approve").click()
+        expect(ann.locator("#facts")).to_contain_text(re.compile(r"Order number\s*PO-\d{6}"))
+        expect(ann.locator("#summary")).to_contain_text("Approved")
+        expect(button(bob, "Approve")).to_have_count(0)
+
+
+def test_an_open_page_is_redrawn_after_its_connection_drops(run_demo, window):
+    with run_demo() as demo:
+        bob, carol = window(demo, "Manager"), window(demo, "Admin")
+        sockets = []
+        bob.route_web_socket(
+            "**/ws/instances/**", lambda route: sockets.append(route.connect_to_server())
+        )
+        bob.get_by_role("link", name="Workshop supplies").click()
+        expect(button(bob, "Approve")).to_be_visible()
+        carol.goto(bob.url)
+        sockets[0].close()
+
+        button(carol, "Put on hold").click()
+        button(carol.get_by_role("dialog"), "Put on hold").click()
+        expect(button(bob, "Resume")).to_be_visible()
+        expect(button(bob, "Approve")).to_have_count(0)
+
+        bob.get_by_role("textbox", name="Comment").fill("Back on")
+        button(carol, "Resume").click()
+        expect(bob.get_by_text("moved on while you were typing")).to_be_visible()
+        expect(bob.get_by_role("textbox", name="Comment")).to_have_value("Back on")
+        assert len(sockets) > 1
+
+
+def test_a_second_run_keeps_the_company_and_prints_sign_ins_that_work(run_demo, window):
+    with run_demo() as first:
+        pass
+    with run_demo() as second:
+        bob = window(second, "Manager")
+        expect(bob.locator(".row")).to_have_count(2)
+        bob.get_by_role("link", name="Workshop supplies").click()
+        button(bob, "Approve").click()
+        expect(bob.locator("#facts")).to_contain_text("PO-")
+    assert first.sign_ins["Manager"] != second.sign_ins["Manager"]

@@ -1,0 +1,58 @@
+import pytest
+
+from humantasks.pages.lists import PAGE_SIZE
+
+
+def test_a_task_moves_from_to_do_to_done(office):
+    office.publish()
+    url = office.start(item="<b>Desk</b>", urgent=True)
+    assert "Ann · EUR 250.00 · Quantity: 1 · Urgent" in office.read("bob", "/")
+    assert "&lt;b&gt;Desk" in office.read("bob", "/")
+    assert "Waiting for Bob" in office.read("ann", "/requests")
+    office.press("bob", url, "SEND", 1, decision="reject")
+    assert "all caught up" in office.read("bob", "/")
+    assert "Rejected" in office.read("bob", "/done")
+    assert "Rejected" in office.read("ann", "/requests")
+
+
+def test_a_long_inbox_is_paged_newest_first(office):
+    office.publish()
+    oldest, *_ = [office.start() for _ in range(PAGE_SIZE + 1)]
+    first = office.read("bob", "/")
+    assert oldest not in first
+    assert "?page=2" in first
+    assert oldest in office.read("bob", "/?page=2")
+    assert "?page=2" in office.read("bob", "/?page=" + "9" * 30)
+
+
+@pytest.mark.parametrize("rows", [1, 12])
+@pytest.mark.parametrize(
+    ("username", "url", "queries"), [("bob", "/", 6), ("bob", "/done", 7), ("ann", "/requests", 6)]
+)
+def test_a_list_costs_fixed_queries(
+    office, django_assert_num_queries, rows, username, url, queries
+):
+    office.publish(form={"hide": ["quantity"]})
+    for _ in range(rows):
+        office.start()
+        office.press("bob", office.start(), "SEND", 1, decision="approve")
+    browser = office.browser(username)
+    with django_assert_num_queries(queries):
+        browser.get(url)
+
+
+def test_the_menu_offers_the_admin_only_to_admins(office):
+    assert "/admin/" in office.read("root", "/")
+    assert "/admin/" not in office.read("ann", "/")
+
+
+def test_signing_in_comes_first(client, db):
+    assert client.get("/done").url == "/sign-in?next=/done"
+
+
+def test_an_expired_form_is_explained(office):
+    browser = office.browser("ann")
+    browser.handler.enforce_csrf_checks = True
+    refused = browser.post("/sign-out")
+    assert refused.status_code == 403
+    assert "This page has expired" in refused.text
