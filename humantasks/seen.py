@@ -9,7 +9,7 @@ from uuid import UUID
 
 from bpm.definitions.versions import Published, published
 from bpm.kernel.errors import NotFound
-from bpm.kernel.expressions import references, template_expressions
+from bpm.kernel.expressions import references
 from bpm.kernel.graph import Node
 from bpm.kernel.run import Run
 from bpm.kernel.state import Task
@@ -52,12 +52,7 @@ class SeenInstance:
 
     @property
     def title(self) -> str:
-        """The name of the process instead, where the title would give a hidden variable away."""
-        definition = self.published.graph.definition
-        telling = self.hidden and any(
-            map(self._tells, template_expressions(definition.title or ""))
-        )
-        return ("" if telling else self.head.title) or definition.name or self.process_def_id
+        return self.head.title or self.published.graph.definition.name or self.process_def_id
 
     @property
     def status(self) -> InstanceStatus:
@@ -82,7 +77,7 @@ class SeenInstance:
             name
             for end in ends
             for name, source in end.config.outputs.items()
-            if self._tells(source)
+            if (reads := references(source)).steps or reads.names & self.hidden
         }
         return {name: value for name, value in result.items() if name not in telling}
 
@@ -141,10 +136,6 @@ class SeenInstance:
         if 0 < number <= self.head.state.last_task:
             return self.tasks[number - 1]
         raise NotFound("There is no such task.")
-
-    def _tells(self, expression: str) -> bool:
-        reads = references(expression)
-        return bool(reads.steps or reads.names & self.hidden)
 
     def _own(self, tasks: Iterable["SeenTask"]) -> list["SeenTask"]:
         return [task for task in tasks if rights.holds_or_held(task.record, self.caller.person)]

@@ -29,7 +29,7 @@ class Event:
 def events_after(instance_id: UUID | str, number: int, limit: int) -> list[Event]:
     """The next `limit` events at most, oldest first, for one query."""
     last = number + limit
-    chapters = Chapter.objects.filter(instance=instance_id).order_by("number")
+    chapters = Chapter.objects.filter(instance=UUID(str(instance_id))).order_by("number")
     with_last = chapters.filter(number__gte=last).values("number")[:1]
     wanted = chapters.filter(number__gt=number, number__lte=Coalesce(with_last, last))
     rows = wanted.values_list("number", "at", "actor", Cast("events", TextField()))

@@ -61,8 +61,8 @@ class Filter(StrictSerializer):
 
 
 class StatusField(serializers.ChoiceField):
-    def to_internal_value(self, data: str) -> str:
-        return super().to_internal_value(data.upper())
+    def to_internal_value(self, data: object) -> str:
+        return super().to_internal_value(str(data).upper())
 
 
 class InstanceFilter(Filter):
@@ -74,4 +74,4 @@ class InstanceFilter(Filter):
 
 
 class TaskFilter(Filter):
-    instance = serializers.UUIDField(required=False, help_text="Only the tasks of this instance.")  # type: ignore[assignment]
+    instance = serializers.UUIDField(required=False, help_text="Only the tasks of this instance.")

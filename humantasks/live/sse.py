@@ -42,7 +42,7 @@ class StreamingHandler(ASGIHandler):
     Until then a request keeps a thread and a database connection, and a stream may last for days.
     """
 
-    async def __call__(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         streams: list[EventStream] = []
         _held_back.set(streams)
         await super().__call__(scope, receive, send)

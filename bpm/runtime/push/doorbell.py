@@ -26,9 +26,9 @@ REST_AFTER_FAILURE_SECONDS = 1
 
 
 class _Loop(asyncio.SelectorEventLoop):
-    async def getaddrinfo(self, *args: Any, **kwargs: Any) -> Any:
+    async def getaddrinfo(self, host: Any, port: Any, **options: Any) -> Any:
         # asyncio would use a thread pool, and those take no work while the process exits.
-        return socket.getaddrinfo(*args, kwargs["family"], kwargs["type"])
+        return socket.getaddrinfo(host, port, **options)
 
 
 class Doorbell:
