@@ -40,7 +40,9 @@ class Worker(SimpleWorker):
 
     def execute_job(self, job: Job, queue: Queue) -> None:
         with self.connection.pipeline(transaction=False) as pipeline:
-            pipeline.lrem(queue.intermediate_queue_key, 1, job.id).delete(job.key).execute()
+            pipeline.lrem(queue.intermediate_queue_key, 1, job.id)
+            pipeline.delete(job.key)
+            pipeline.execute()
         with self._in_hand:
             if not draining.is_set():
                 answer(*job.args)
@@ -80,7 +82,7 @@ class Listener(threading.Thread):
         """Wait for the job in hand. The thread itself may be blocked on Redis."""
         with self._in_hand, suppress(RedisError):
             if self._worker:
-                self._worker.register_death()
+                self._worker.register_death()  # type: ignore[no-untyped-call]
 
 
 def start_listening() -> list[Listener]:

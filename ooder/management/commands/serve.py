@@ -21,7 +21,7 @@ class Command(OoderCommand):
     help = "Serve the pages and the API. Without REDIS_URL, run the jobs too."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--port", type=port_number, default=8000, help="0 takes a free one")
+        add_port_option(parser)
         parser.add_argument("--host", default=LOOPBACK, help="the address to listen on")
 
     def handle(self, *, host: str, port: int, **options: Any) -> None:
@@ -34,7 +34,11 @@ class Command(OoderCommand):
         serve(port, announce, host or LOOPBACK)
 
 
-def port_number(text: str) -> int:
+def add_port_option(parser: ArgumentParser) -> None:
+    parser.add_argument("--port", type=_port_number, default=8000, help="0 takes a free one")
+
+
+def _port_number(text: str) -> int:
     if not (text.isdecimal() and int(text) < 2**16):
         raise ArgumentTypeError(f"{text!r} is not a number from 0 to 65535")
     return int(text)
