@@ -30,12 +30,14 @@ class Lines(LongText):
 
 
 class Moment(forms.DateTimeField):
-    widget = forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M")
+    widget = forms.DateTimeInput({"type": "datetime-local"})
 
     def prepare_value(self, value: Any) -> Any:
-        with suppress(TypeError, ValueError):
-            value = datetime.fromisoformat(value)
-        return super().prepare_value(value)
+        """To the minute, also as the hidden initial value, or it would always look changed."""
+        with suppress(TypeError, ValueError, OverflowError):
+            moment = super().prepare_value(datetime.fromisoformat(value))
+            return moment.isoformat(timespec="minutes")
+        return value
 
 
 def field_for(spec: Spec, value: Json, *, required: bool) -> forms.Field | None:
@@ -52,7 +54,8 @@ def field_for(spec: Spec, value: Json, *, required: bool) -> forms.Field | None:
         return forms.TypedChoiceField(empty_value=None, **choices, **options)
     match spec.kind(value):
         case "boolean":
-            return forms.BooleanField(**options | {"required": False})
+            options["required"] = False  # Unticked is an answer too.
+            return forms.BooleanField(**options)
         case "integer":
             return forms.IntegerField(**options)
         case "number":
@@ -86,5 +89,6 @@ def _list_field(item: Spec, entries: Json, options: dict[str, Any]) -> forms.Fie
         boxes = forms.CheckboxSelectMultiple
         return forms.TypedMultipleChoiceField(widget=boxes, **_choices(item), **options)
     if item.kind(next(iter(entries), "") if isinstance(entries, list) else "") == "string":
-        return Lines(**options | {"help_text": options["help_text"] or _("One on each line.")})
+        options["help_text"] = options["help_text"] or _("One on each line.")
+        return Lines(**options)
     return None

@@ -11,6 +11,7 @@ from django_stubs_ext import StrOrPromise
 from bpm.kernel import interventions
 from bpm.kernel.graph import Edge
 from bpm.kernel.state import Visit
+from bpm.kernel.values import Variables
 from bpm.kernel.vocabulary import ActivityType, Decision, HumanMode, Operation, Reason
 from humantasks.forms.fields import LongText
 from humantasks.forms.variables import PREFIX, VariablesForm
@@ -133,6 +134,11 @@ class TryAgain(OperationForm):
         self.fields["to"] = forms.ChoiceField(
             label=_("Give this step to"), choices={"": _("Choose…"), **choices}, required=False
         )
+
+    def variables(self) -> Variables:
+        """A box that was left unticked is no correction, and must not make an approval lapse."""
+        values = super().variables()
+        return {name: values[name] for name in values if PREFIX + name in self.changed_data}
 
     def visible_fields(self) -> list[forms.BoundField]:
         return [field for field in self if not field.name.startswith(PREFIX)]

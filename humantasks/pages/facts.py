@@ -36,8 +36,10 @@ def _short_facts(instance: SeenInstance) -> Iterator[str]:
             continue
         if value is True:
             yield spec.label
+        elif spec.currency or spec.choices:
+            yield spec.show(value)
         else:
-            yield spec.show(value) if spec.currency else f"{spec.label}: {spec.show(value)}"
+            yield f"{spec.label}: {spec.show(value)}"
 
 
 def _values(instance: SeenInstance) -> Iterator[tuple[Spec, object]]:

@@ -42,7 +42,7 @@ def ordering_service(port: int) -> Iterator[int]:
         server = ThreadingHTTPServer((HOST, port), _Orders)
     except OSError as error:
         raise Conflict(
-            "The demo's ordering service needs port %(port)d: %(cause)s. Is a demo running already?",
+            "The demo's ordering service needs port %(port)d: %(cause)s. Is a demo running?",
             port=port,
             cause=error.strerror,
         ) from None

@@ -38,6 +38,12 @@ function listen(element, failures = 0) {
 
 for (const element of document.querySelectorAll("[data-socket]")) listen(element);
 
+// What has not changed is left alone, so that it keeps a selection or a click in progress.
+document.addEventListener("htmx:oobBeforeSwap", (event) => {
+  const { target, fragment } = event.detail;
+  if (target.innerHTML === fragment.innerHTML) event.preventDefault();
+});
+
 // A redraw that the network lost is asked for again.
 document.addEventListener("htmx:sendError", ({ target }) => {
   setTimeout(() => target.dispatchEvent(new Event("changed")), LONGEST_WAIT / 3);

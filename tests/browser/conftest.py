@@ -51,7 +51,7 @@ def window():
 
         def sign_in(demo, part, width=1280, height=800):
             page = browser.new_page(viewport={"width": width, "height": height})
-            page.on("pageerror", lambda error: errors.append(error))
+            page.on("pageerror", lambda error: errors.append(error.message))
             email, password = demo.sign_ins[part]
             page.goto(demo.url)
             page.get_by_label("E-mail address").fill(email)

@@ -102,6 +102,7 @@ def test_an_admin_corrects_a_value_or_goes_on(office):
     mended, skipped = office.start(quantity=0), office.start(quantity=0)
     office.press("root", mended, "INTERVENE_EXCEPTION", 1, **{"var-quantity": "2"})
     assert office.instance(mended).variables["price"] == 125
+    assert "urgent" not in office.instance(mended).variables
     office.press("root", skipped, "SEND", 1)
     assert "Root let it go on" in office.read("ann", skipped)
 

@@ -8,14 +8,14 @@ from django.db import transaction
 from bpm.tenants.models import Tenant
 from ooder.demo import company, ordering
 from ooder.management.base import OoderCommand
-from ooder.management.commands.serve import port_number, serve
+from ooder.management.commands.serve import add_port_option, serve
 
 
 class Command(OoderCommand):
     help = "Serve a demo company on loopback, and print its address and sign-ins."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--port", type=port_number, default=8000, help="0 takes a free one")
+        add_port_option(parser)
 
     def handle(self, *args: Any, port: int, **options: Any) -> None:
         seeded = company.find()
