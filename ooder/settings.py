@@ -76,6 +76,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 REDIS_URL = ""
 RQ = {"SERIALIZER": "rq.serializers.JSONSerializer"}
 RQ_QUEUES: dict[str, dict[str, str]] = {}
+RQ_SHOW_ADMIN_LINK = False  # The queues hold the jobs of every tenant.
 CHANNEL_LAYERS: dict[str, Any] = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
 if environment.url("REDIS_URL", "redis", "rediss", "unix"):
     REDIS_URL = environment.text("REDIS_URL")

@@ -56,6 +56,9 @@ class Worker(SimpleWorker):
         if state != self.get_state():
             super().set_state(state, pipeline)
 
+    def check_for_suspension(self, burst: bool) -> None:
+        """`rq suspend` could not stop the sweeper, so it is not worth a round trip."""
+
     def _install_signal_handlers(self) -> None:
         """Signals belong to the main thread."""
 
