@@ -30,7 +30,7 @@ def key_facts(instance: SeenInstance) -> list[str]:
 def _short_facts(instance: SeenInstance) -> Iterator[str]:
     title = instance.title
     for spec, value in _values(instance):
-        if spec.is_long or isinstance(value, list | dict) or value in (None, "", False):
+        if spec.is_long or isinstance(value, list | dict) or value is None or value is False:
             continue
         if isinstance(value, str) and (len(value) > LONGEST_KEY_FACT or value in title):
             continue

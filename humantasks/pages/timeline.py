@@ -59,9 +59,9 @@ def timeline(instance: SeenInstance) -> list[Entry]:
 def _past(instance: SeenInstance) -> Iterator[Entry]:
     head = instance.head
     for event in events_after(head.id, 0, head.last_event):
-        tell = _TELLERS.get(event.name)
-        if tell and (entry := tell(instance, event.data)):
-            node = _node(instance, event.data.get("activityId"))
+        tell, data = _TELLERS.get(event.name), event.data
+        if tell and (entry := tell(instance, data)):
+            node = _node(instance, data.get("activityId") or data.get("failedActivityId"))
             entry.at, entry.step = event.at, wording.step_name(node) if node else ""
             yield entry
 

@@ -5,8 +5,8 @@ from humantasks.pages.lists import PAGE_SIZE
 
 def test_a_task_moves_from_to_do_to_done(office):
     office.publish()
-    url = office.start(item="<b>Desk</b>", urgent=True)
-    assert "Ann · EUR 250.00 · Quantity: 1 · Urgent" in office.read("bob", "/")
+    url = office.start(item="<b>Desk</b>", urgent=True, quantity=0)
+    assert "Ann · EUR 250.00 · Quantity: 0 · Urgent" in office.read("bob", "/")
     assert "&lt;b&gt;Desk" in office.read("bob", "/")
     assert "Waiting for Bob" in office.read("ann", "/requests")
     office.press("bob", url, "SEND", 1, decision="reject")
