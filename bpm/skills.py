@@ -33,9 +33,7 @@ def skill(name: str, *, inline: bool = False) -> Callable[[Function], Function]:
         taken = _skills.get(name)
         # Reloading a module defines the same function again.
         if taken and _origin(taken.function) != _origin(function):
-            raise ValueError(
-                f"The skill name {name!r} is taken by {_origin(taken.function)}."
-            )
+            raise ValueError(f"The skill name {name!r} is taken by {_origin(taken.function)}.")
         _skills[name] = Skill(name, function, inline)
         return function
 

@@ -40,6 +40,8 @@ INSTALLED_APPS = [
     "bpm.executors",
     "bpm.definitions",
     "bpm.runtime",
+    "bpm.messaging",
+    "bpm.schedules",
     "humantasks",
     "django.contrib.admin",
     "django.contrib.auth",

@@ -10,6 +10,7 @@ api_v1: list[URLPattern | URLResolver] = [
     path("schema", SpectacularJSONAPIView.as_view(), name="schema"),
     path("docs", SpectacularSwaggerSplitView.as_view(), name="api-docs"),
     path("definitions", DefinitionsView.as_view(), name="definitions"),
+    path("", include("bpm.messaging.urls")),
     path("", include("humantasks.api.urls")),
 ]
 

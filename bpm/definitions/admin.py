@@ -1,5 +1,6 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, cast
 
 from django.contrib import admin, messages
@@ -96,7 +97,8 @@ class ProcessAdmin(TenantAdmin[Process]):
     def publish(self, request: HttpRequest, processes: Iterable[Process]) -> None:
         for process in processes:
             with _reporting(request, _("“%s” is saved, but was not published.") % process):
-                version = publishing.publish_draft(_caller(request), process)
+                warn = partial(messages.warning, request)
+                version = publishing.publish_draft(_caller(request), process, warn)
                 done = _("“%(process)s” is published as version %(number)d.")
                 messages.success(request, done % {"process": process, "number": version.number})
 

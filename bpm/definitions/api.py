@@ -54,6 +54,10 @@ class PublishedSerializer(serializers.Serializer[Any]):
     version = serializers.IntegerField()
 
 
+class PublicationSerializer(PublishedSerializer):
+    warnings = serializers.ListField(child=serializers.CharField(), required=False)
+
+
 class DefinitionSerializer(PublishedSerializer):
     name = serializers.CharField(default="")
     classification = serializers.CharField(allow_null=True)
@@ -87,13 +91,16 @@ class DefinitionsView(TenantView):
         description="For admins. A refusal lists every fault in `errors`.",
         request=OpenApiTypes.OBJECT,
         examples=[OpenApiExample("One approval", _EXAMPLE, request_only=True)],
-        responses={201: PublishedSerializer},
+        responses={201: PublicationSerializer},
     )
     def post(self, request: Request) -> Response:
         # Before the body is read: only an admin may have the server parse YAML.
         self.caller.require_admin()
-        version = publish(self.caller, request.data)
-        answer = {"processDefId": version.process_def_id, "version": version.number}
+        warnings: list[str] = []
+        version = publish(self.caller, request.data, warnings.append)
+        answer: Json = {"processDefId": version.process_def_id, "version": version.number}
+        if warnings:
+            answer["warnings"] = warnings
         return Response(answer, status.HTTP_201_CREATED)
 
 

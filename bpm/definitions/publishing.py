@@ -1,5 +1,8 @@
 """Turning a document or a draft into a new version, and keeping the draft in step."""
 
+import warnings
+from functools import partial
+
 from django.db import transaction
 from django.db.models import Max
 
@@ -7,9 +10,10 @@ from bpm import skills
 from bpm.definitions.drafts import Draft
 from bpm.definitions.models import Process, Version
 from bpm.definitions.versions import Published, current_ids, published
+from bpm.executors.base import work_faults
 from bpm.kernel.errors import Conflict, Invalid, NotFound
 from bpm.kernel.reading import as_document
-from bpm.kernel.validation import Known, validate
+from bpm.kernel.validation import Known, Warn, validate
 from bpm.kernel.validation.review import Review
 from bpm.kernel.validation.shape import read_shape
 from bpm.kernel.values import Json, dumps, loads
@@ -18,10 +22,10 @@ from bpm.tenants.models import restamp
 from bpm.tenants.scope import tenant_scope
 
 
-def publish(caller: Caller, document: Json) -> Published:
+def publish(caller: Caller, document: Json, warn: Warn = warnings.warn) -> Published:
     """Publish a document. The draft follows it, unless that would destroy unpublished changes."""
     caller.require_admin()
-    document = _checked(caller, document)
+    document = _checked(caller, document, warn)
     incoming = Draft.of_document(document)
     with tenant_scope(caller.tenant_id):
         with transaction.atomic():
@@ -39,7 +43,7 @@ def publish(caller: Caller, document: Json) -> Published:
         return published(version.pk)
 
 
-def publish_draft(caller: Caller, process: Process) -> Published:
+def publish_draft(caller: Caller, process: Process, warn: Warn = warnings.warn) -> Published:
     """Publish the draft as it is stored now."""
     caller.require_admin()
     with tenant_scope(caller.tenant_id):
@@ -48,7 +52,7 @@ def publish_draft(caller: Caller, process: Process) -> Published:
             draft = Draft.of_process(process)
             if draft.fingerprint == process.published_fingerprint:
                 raise Conflict("There are no changes to publish.")
-            version = _add_version(caller, process, _checked(caller, draft.document()))
+            version = _add_version(caller, process, _checked(caller, draft.document(), warn))
             _mark_as_published(process, draft, version)
         return published(version.pk)
 
@@ -95,7 +99,7 @@ def lock_drafts(caller: Caller) -> None:
     restamp(caller.tenant_id)
 
 
-def _checked(caller: Caller, document: Json) -> Json:
+def _checked(caller: Caller, document: Json, warn: Warn) -> Json:
     # A caller that is kept must find the process that it published a moment ago.
     directory = current_directory(caller.tenant_id)
     known = Known(
@@ -103,8 +107,9 @@ def _checked(caller: Caller, document: Json) -> Json:
         roles=frozenset(directory.roles),
         users=frozenset(directory.people),
         processes=frozenset(current_ids(directory)),
+        work_faults=partial(work_faults, tenant_id=caller.tenant_id),
     )
-    return as_document(validate(document, known))
+    return as_document(validate(document, known, warn))
 
 
 def _well_formed(document: Json) -> Json:

@@ -1,7 +1,7 @@
 """What every kind of automatic work looks like to the runtime, and the registry of the kinds."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -36,6 +36,10 @@ class Executor(ABC):
         """Whether the work is done inside the command, and not as a job."""
         return False
 
+    def faults(self, activity: Activity, tenant_id: int | None) -> Iterable[tuple[str, str]]:
+        """What stands in the way of publishing: each a path within `config`, and a message."""
+        return ()
+
     @abstractmethod
     def prepare(self, activity: Activity, names: Mapping[str, Json]) -> Json:
         """Build the request inside the command. Pure; raises `ExpressionError`."""
@@ -65,3 +69,10 @@ def executor_for(activity: Activity) -> Executor:
             return executor
     kind = activity.task_mode or activity.activity_type
     raise WorkFailed(f"This server has no executor for {kind} activities.")
+
+
+def work_faults(activity: Activity, tenant_id: int | None = None) -> Iterator[tuple[str, str]]:
+    """`tenant_id` is None for a file that is checked outside any tenant."""
+    for executor in _executors.values():
+        if executor.handles(activity):
+            yield from executor.faults(activity, tenant_id)

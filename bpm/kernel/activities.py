@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-from bpm.kernel import attempts, nesting, tokens, waits
-from bpm.kernel.durations import parse_duration
+from bpm.kernel import attempts, nesting, timers, tokens, waits
 from bpm.kernel.errors import ExpressionError
 from bpm.kernel.expressions import evaluate
 from bpm.kernel.graph import Node
@@ -19,7 +18,7 @@ def start(run: Run, visit: Visit) -> None:
     node = run.graph.nodes[visit.activity]
     config, whole = node.config, visit.index is None
     if config.timeout and whole and Alarm.TIMEOUT not in (visit.timers or ()):
-        run.set_timer(visit, Alarm.TIMEOUT, run.now + parse_duration(config.timeout))
+        run.set_timer(visit, Alarm.TIMEOUT, timers.after(run, node, config.timeout))
     try:
         if config.for_each and whole:
             nesting.enter_loop(run, visit, config.for_each.items)

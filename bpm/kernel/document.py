@@ -68,9 +68,18 @@ class Form(Part):
 
 class Http(Part):
     method: Annotated[Literal["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"], Upper] = "GET"
+    connection: Identifier | None = None
     url: Template
     headers: dict[str, Template] = {}
     body: Any = Field(None, alias="json")
+
+
+class Publication(Part):
+    """A message or, with no `correlation_key`, a signal."""
+
+    name: Identifier
+    correlation_key: Expression | None = None
+    payload: dict[str, Expression] = {}
 
 
 class ForEach(Part):
@@ -83,6 +92,8 @@ class Config(Part):
 
     outputs: dict[str, Expression] = {}
     timeout: Duration | None = None
+    working_time: bool = False
+    """Whether `timeout` and `after` count only the tenant's working hours."""
     max_retry: Count | None = None
     retry_delay: Duration = "PT5S"
     mandatory: bool = False
@@ -97,7 +108,11 @@ class Config(Part):
     assign: dict[str, Expression] = {}
     language: Annotated[Language, Lower] | None = None
     source: str | None = None
+    time_limit: Duration | None = None
     http: Http | None = None
+    publish: Publication | None = None
+    executor: Identifier | None = None
+    settings: dict[str, Any] = {}
     inputs: dict[str, Expression] = {}
 
     # HUMAN
@@ -110,12 +125,15 @@ class Config(Part):
     approves: list[str] | None = None
     special_send_targets: list[str] | None = None
 
-    # AGENT_EVENT
+    # AGENT_EVENT, and a START that needs no person
     event_type: Annotated[EventType, Lower] = EventType.MESSAGE
     event_name: Identifier | None = None
     correlation_key: Expression | None = None
     condition: Expression | None = None
     after: Duration | None = None
+    at: Template | None = None
+    cron: Name | None = None
+    time_zone: Name | None = None
 
     # SUBPROCESS and CALL_ACTIVITY
     activities: list["Activity"] = []

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from graphlib import TopologicalSorter
 
 from bpm.kernel.document import Activity, Assignee, Config, Definition, Transition
+from bpm.kernel.reads import steps_read
 from bpm.kernel.schema import Schema
-from bpm.kernel.validation.reads import steps_read
 from bpm.kernel.values import Json
 from bpm.kernel.vocabulary import (
     ActivityType,
@@ -128,6 +128,7 @@ class Graph:
         self._lanes = {lane.swim_lane_id: lane.assignee for lane in definition.swim_lanes}
         self.start = start_of(self._compile(definition.activities, definition.transitions, None))
         self.backward = sum(edge.bit for edge in self.edges if edge.backward)
+        self.terminating = sum(node.inputs for node in self.nodes.values() if node.config.terminate)
         self.approvals = [node for node in self.nodes.values() if node.is_approval]
         self.joins = [node for node in self.nodes.values() if node.is_join]
         self.event_branches = reach_of(
@@ -158,6 +159,14 @@ class Graph:
             for edge in self.edges_in(fresh):
                 reach |= edge.target.reach
         return reach
+
+    def lost_by(self, rejection: Edge) -> int:
+        """The inputs of the joins which needed the approval that this transition gives up on."""
+        approved, onward = rejection.source.edges(Trigger.DONE), self.with_rework(rejection.reach)
+        if any(onward & edge.bit for edge in approved):
+            return 0  # It can lead back to the approval.
+        fed = reach_of(approved)
+        return sum(j.inputs for j in self.joins if j.inputs & fed and not j.inputs & onward)
 
     def _compile(
         self, activities: list[Activity], transitions: list[Transition], parent: Node | None

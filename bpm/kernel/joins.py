@@ -38,6 +38,8 @@ def start_ready(run: Run, number: int, scope: Scope) -> bool:
 def escalate_stuck(run: Run, number: int, scope: Scope) -> bool:
     """Ask for help with a join that can no longer get what it waits for."""
     open_reach, ahead = _reaches(run, scope)
+    if open_reach & run.graph.terminating:
+        return False  # Work is under way that may end the whole scope, and the join with it.
     possible = ahead | run.graph.with_rework(open_reach)
     for name, arrivals in scope.waiting.items():
         node = run.graph.nodes[name]

@@ -91,8 +91,8 @@ def leave(
         if again := rewind(run, earlier):
             again.resubmit = back.target is run.graph.start
         return
-    if visit.trigger is Trigger.REJECT:
-        _stop_siblings(run, visit, edges[0])
+    if visit.trigger is Trigger.REJECT and (lost := run.graph.lost_by(edges[0])):
+        tokens.cut(run, visit, lambda reach: run.graph.with_rework(reach) & lost)
     send(run, visit, edges)
 
 
@@ -131,18 +131,6 @@ def _finish_item(run: Run, item: Visit, trigger: Trigger) -> None:
     if trigger in (Trigger.REJECT, Trigger.ERROR):
         run.release(loop)
         finish(run, loop, item.output, trigger)
-
-
-def _stop_siblings(run: Run, visit: Visit, taken: Edge) -> None:
-    """A final rejection stops the other branches into each join that needed this approval."""
-    graph, node = run.graph, taken.source
-    onward = graph.with_rework(taken.reach)
-    if any(onward & edge.bit for edge in node.edges(Trigger.DONE)):
-        return  # It can lead back to the approval.
-    fed = node.reach_by(Trigger.DONE)
-    lost = sum(j.inputs for j in graph.joins if j.inputs & fed and not j.inputs & onward)
-    if lost:
-        tokens.cut(run, visit, lambda reach: graph.with_rework(reach) & lost)
 
 
 def _no_match(run: Run, visit: Visit, node: Node, trigger: Trigger) -> None:

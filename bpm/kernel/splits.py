@@ -7,7 +7,7 @@ from bpm.kernel.graph import Edge, Node
 from bpm.kernel.values import Json
 from bpm.kernel.vocabulary import ActivityType, SplitMode, Trigger
 
-_FIRST_ONLY = (Trigger.REJECT, Trigger.ERROR, Trigger.TIMEOUT)
+FIRST_ONLY = (Trigger.REJECT, Trigger.ERROR, Trigger.TIMEOUT)
 
 
 def candidates(node: Node, trigger: Trigger) -> list[Edge]:
@@ -23,7 +23,7 @@ def choose(
     node: Node, trigger: Trigger, names: Mapping[str, Json], route: str | None = None
 ) -> list[Edge]:
     """The transitions that hold. `route` is what a person chose, where they had a choice."""
-    exclusive = node.split is SplitMode.XOR_SPLIT or trigger in _FIRST_ONLY
+    exclusive = node.split is SplitMode.XOR_SPLIT or trigger in FIRST_ONLY
     chosen = trigger is Trigger.DONE and node.choices
     taken, condition_held = [], False
     for edge in candidates(node, trigger):

@@ -18,6 +18,7 @@ class TaskMode(StrEnum):
     SKILLS = "SKILLS"
     SERVICE = "SERVICE"
     SCRIPT = "SCRIPT"
+    EVENT = "EVENT"
 
 
 class HumanMode(StrEnum):

@@ -1,8 +1,7 @@
 """AGENT_EVENT: waiting for a message, a signal or a time, alone or beside a main branch."""
 
-from bpm.kernel import splits
+from bpm.kernel import splits, timers
 from bpm.kernel.causality import causes
-from bpm.kernel.durations import parse_duration
 from bpm.kernel.errors import ExpressionError
 from bpm.kernel.expressions import evaluate, holds
 from bpm.kernel.graph import Node
@@ -26,7 +25,7 @@ def begin(run: Run, visit: Visit, node: Node) -> None:
         escalate(run, visit, Reason.NO_MATCH_ESCALATION, message, Stage.START)
         return
     if node.config.event_type is EventType.TIMER:
-        run.set_timer(visit, Alarm.EVENT, run.now + parse_duration(node.config.after or ""))
+        run.set_timer(visit, Alarm.EVENT, timers.due_at(run, visit, node))
     else:
         visit.subscription = Subscription(node.config.event_name or "", _key(run, visit, node))
     run.mark(visit, VisitStatus.EVENT_WAITING)

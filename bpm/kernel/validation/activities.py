@@ -1,20 +1,18 @@
 """Checks each activity's own fields."""
 
-import re
 from collections.abc import Iterator
 
-from bpm.kernel.document import Activity, Config, Definition, Http, Part, Quorum
-from bpm.kernel.durations import parse_duration
+from bpm.kernel.document import Activity, Definition, Part, Quorum
+from bpm.kernel.reads import expressions_in, templates_in
 from bpm.kernel.validation.kinds import ALWAYS, kind_of
-from bpm.kernel.validation.reads import expressions_in, templates_in
-from bpm.kernel.validation.review import Node, Place, Review
+from bpm.kernel.validation.review import Node, Review
+from bpm.kernel.validation.times import check_times
+from bpm.kernel.validation.work import check_work
 from bpm.kernel.vocabulary import ActivityType, HumanMode, Operation, SplitMode
 from bpm.kernel.wording import quote
 
 _DECIDE_THE_KIND = frozenset({"activityType", "taskMode", "eventType", "config"})
 _RESERVED = frozenset({"", "output", "steps"})
-_HEADER_NAME = re.compile(r"[-\w!#$%&'*+.^`|~]+", re.ASCII)
-_URL_START = re.compile(r"https?://\S|\{\{", re.IGNORECASE)
 
 
 def check_activity(node: Node, definition: Definition, review: Review) -> None:
@@ -27,13 +25,13 @@ def check_activity(node: Node, definition: Definition, review: Review) -> None:
         review.exists(node.place.at("swimLaneId"), "swimlane", activity.swim_lane_id, review.lanes)
     if (called := config.process_def_id) and called != definition.process_def_id:
         review.exists(place.at("processDefId"), "published process", called, review.known.processes)
-    if config.http:
-        _check_http(config.http, place.at("http"), review)
+    if node.type is ActivityType.TASK:
+        check_work(node, review)
     if node.type is ActivityType.HUMAN:
         _check_holders(node, review)
         _check_powers(node, review)
     _check_expressions(node, review)
-    _check_durations(config, place, review)
+    check_times(node, review)
 
 
 def _given(part: Part) -> Iterator[str]:
@@ -74,31 +72,11 @@ def _check_expressions(node: Node, review: Review) -> None:
     config, place = node.activity.config, node.place.at("config")
     for path, source in expressions_in(config):
         review.expression(place.at(path), source)
-    for path, text in templates_in(config.http) if config.http else ():
+    for path, text in templates_in(config):
         review.template(place.at(path), text)
     if node.type is not ActivityType.END:
         for name in sorted(_RESERVED.intersection(config.assign | config.outputs)):
             review.fault(place, f"{quote(name)} cannot name a variable. Rename it.")
-
-
-def _check_durations(config: Config, place: Place, review: Review) -> None:
-    durations = {"timeout": config.timeout, "retryDelay": config.retry_delay, "after": config.after}
-    for field, text in durations.items():
-        if text is not None:
-            try:
-                parse_duration(text)
-            except ValueError as error:
-                review.fault(place.at(field), str(error))
-
-
-def _check_http(http: Http, place: Place, review: Review) -> None:
-    if not _URL_START.match(http.url):
-        review.fault(place.at("url"), f"{quote(http.url)} is no web address. Start with https://.")
-    for name in http.headers:
-        if not _HEADER_NAME.fullmatch(name):
-            review.fault(
-                place.at("headers"), f"{quote(name)} cannot name a header. Use letters and hyphens."
-            )
 
 
 def _check_holders(node: Node, review: Review) -> None:

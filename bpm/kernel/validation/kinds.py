@@ -18,7 +18,11 @@ class Kind:
 ALWAYS = ("activityId", "activityType", "name", "swimLaneId", "config", "outputs")
 
 _JOIN = ("joinMode", "quorum")
-_STEP = (*_JOIN, "splitMode", "timeout", "maxRetry", "retryDelay", "mandatory", "forEach")
+_STEP = (
+    *_JOIN,
+    *("splitMode", "timeout", "workingTime", "maxRetry", "retryDelay", "mandatory", "forEach"),
+)
+_START = ("splitMode", "maxRetry", "eventType")
 _TASK = (*_STEP, "taskMode")
 _WAIT = (*_STEP, "eventType", "eventMergeMode")
 _HUMAN = (
@@ -28,7 +32,7 @@ _HUMAN = (
 )
 
 _BY_TYPE = {
-    ActivityType.START: Kind("a START", takes=("splitMode", "maxRetry")),
+    ActivityType.START: Kind("a START", takes=_START),
     ActivityType.END: Kind("an END", takes=(*_JOIN, "mandatory", "outcome", "terminate")),
     ActivityType.HUMAN: Kind("a HUMAN activity", takes=_HUMAN),
     ActivityType.SUBPROCESS: Kind(
@@ -42,14 +46,18 @@ _BY_TASK_MODE = {
     None: Kind("a TASK with no `taskMode`", takes=_TASK),
     TaskMode.SKILLS: Kind("a SKILLS task", ("skillId",), (*_TASK, "inputs")),
     TaskMode.SERVICE: Kind("a SERVICE task", ("http",), _TASK),
+    TaskMode.EVENT: Kind("an EVENT task", ("publish",), _TASK),
     TaskMode.SCRIPT: Kind("a SCRIPT task with no `source`", ("assign",), _TASK),
 }
 _BY_EVENT_TYPE = {
     EventType.MESSAGE: Kind("a message", ("eventName",), (*_WAIT, "correlationKey", "condition")),
     EventType.SIGNAL: Kind("a signal", ("eventName",), (*_WAIT, "condition")),
-    EventType.TIMER: Kind("a timer", ("after",), _WAIT),
+    EventType.TIMER: Kind("a timer", takes=(*_WAIT, "after", "at", "cron", "timeZone")),
 }
-_PROGRAM = Kind("a SCRIPT task that runs a program", ("language", "source"), _TASK)
+_PROGRAM = Kind("a SCRIPT task that runs a program", ("language", "source"), (*_TASK, "timeLimit"))
+_CUSTOM = Kind("a SERVICE task with an `executor`", ("executor",), (*_TASK, "inputs", "settings"))
+_BY_MESSAGE = Kind("a START by an event", ("eventName",), (*_START, "condition"))
+_BY_SCHEDULE = Kind("a START by a schedule", ("cron",), (*_START, "timeZone", "workingTime"))
 _NESTED = Kind("a SUBPROCESS with its own graph", ("activities", "transitions"), _STEP)
 
 
@@ -57,6 +65,12 @@ def kind_of(activity: Activity) -> Kind | None:
     """None for a type that the engine cannot run."""
     config = activity.config
     match activity.activity_type:
+        case ActivityType.START if config.cron or config.event_type is EventType.TIMER:
+            return _BY_SCHEDULE
+        case ActivityType.START if config.event_name or config.event_type is EventType.SIGNAL:
+            return _BY_MESSAGE
+        case ActivityType.TASK if config.executor and activity.task_mode is TaskMode.SERVICE:
+            return _CUSTOM
         case ActivityType.TASK:
             is_program = activity.task_mode is TaskMode.SCRIPT and (
                 config.source or config.language

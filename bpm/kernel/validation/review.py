@@ -1,7 +1,7 @@
 """What is known of a document while it is checked, and the checks that several parts share."""
 
 from collections import defaultdict
-from collections.abc import Collection, Container
+from collections.abc import Callable, Collection, Container, Iterable
 from dataclasses import dataclass, field
 
 from bpm.kernel.document import Activity, Assignee, Transition
@@ -21,6 +21,8 @@ class Known:
     roles: Container[str] | None = None
     users: Container[str] | None = None
     processes: Container[str] | None = None
+    work_faults: Callable[[Activity], Iterable[tuple[str, str]]] = lambda _: ()
+    """What the executor of a TASK objects to: a path within `config`, and a message."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -49,6 +49,8 @@ class Handler:
     run: Callable[[Claimed, Turn], None]
     give_up: Callable[[Claimed, str], None]
     """Tell someone, with this reason, that the job will never finish."""
+    eager: bool = False
+    """Whether it is the engine's own short work, which whoever asked for it does after commit."""
 
 
 handlers: dict[str, Handler] = {}

@@ -10,6 +10,7 @@ from django.core.management import CommandError
 
 from bpm import skills
 from bpm.definitions.models import Process, Version
+from bpm.executors.base import work_faults
 from bpm.kernel import guards, tokens
 from bpm.kernel.document import Definition
 from bpm.kernel.errors import Fault, Invalid
@@ -42,8 +43,8 @@ class Command(OoderCommand):
         parser.add_argument("--input", default="{}", metavar="JSON", help="the start variables")
 
     def handle(self, *, file: Path, **options: Any) -> None:
-        known = Known(skills=skills.registered(), processes=())
-        definition = validate(read_document(read_file(file, MAX_BYTES)), known)
+        known = Known(skills=skills.registered(), processes=(), work_faults=work_faults)
+        definition = validate(read_document(read_file(file, MAX_BYTES)), known, self.stderr.write)
         variables = _read_input(options["input"])
         caller = _install(definition)
         signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -3,6 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from bpm import skills
+from bpm.executors.base import work_faults
 from bpm.kernel.reading import as_document, read_document
 from bpm.kernel.validation import Known, validate
 from bpm.kernel.values import MAX_BYTES, dumps
@@ -22,7 +23,8 @@ class Command(OoderCommand):
 
     def handle(self, *args: Any, file: Path, json: bool, **options: Any) -> str:
         data = read_file(file, MAX_BYTES)
-        definition = validate(read_document(data), Known(skills=skills.registered()))
+        known = Known(skills=skills.registered(), work_faults=work_faults)
+        definition = validate(read_document(data), known, self.stderr.write)
         if json:
             return dumps(as_document(definition)).decode()
         return f"{definition.process_def_id} is valid. Publishing also checks people and calls."

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bpm.kernel.document import Config, Definition, Http
+from bpm.kernel.document import Config, Definition
 from bpm.kernel.expressions import references, template_expressions
 from bpm.kernel.values import Json
 
@@ -18,10 +18,13 @@ def steps_read(definition: Definition) -> frozenset[str]:
 def expressions_in(config: Config) -> Iterator[tuple[str, str]]:
     """Each expression of an activity, after its path within `config`."""
     mappings = {"assign": config.assign, "inputs": config.inputs, "outputs": config.outputs}
+    if config.publish:
+        mappings["publish.payload"] = config.publish.payload
     for field, mapping in mappings.items():
         yield from ((f"{field}.{name}", source) for name, source in mapping.items())
     optional = {
         "correlationKey": config.correlation_key,
+        "publish.correlationKey": config.publish.correlation_key if config.publish else None,
         "condition": config.condition,
         "forEach.items": config.for_each.items if config.for_each else None,
         "assignee.expression": config.assignee.expression if config.assignee else None,
@@ -29,9 +32,11 @@ def expressions_in(config: Config) -> Iterator[tuple[str, str]]:
     yield from ((path, source) for path, source in optional.items() if source is not None)
 
 
-def templates_in(http: Http) -> Iterator[tuple[str, str]]:
-    """Each template of a call, after its path within `config`."""
-    return _texts("http", {"url": http.url, "headers": http.headers, "json": http.body})
+def templates_in(config: Config) -> Iterator[tuple[str, str]]:
+    """Each template of an activity, after its path within `config`."""
+    yield from _texts("at", config.at)
+    if http := config.http:
+        yield from _texts("http", {"url": http.url, "headers": http.headers, "json": http.body})
 
 
 def _texts(path: str, value: Json) -> Iterator[tuple[str, str]]:
@@ -47,6 +52,6 @@ def _sources(graph: Definition | Config) -> Iterator[str]:
     for activity in graph.activities:
         config = activity.config
         yield from (source for _, source in expressions_in(config))
-        for _, text in templates_in(config.http) if config.http else ():
+        for _, text in templates_in(config):
             yield from template_expressions(text)
         yield from _sources(config)

@@ -1,0 +1,28 @@
+"""Checks the automatic work of a TASK."""
+
+import re
+
+from bpm.kernel.document import Http
+from bpm.kernel.validation.review import Node, Place, Review
+from bpm.kernel.wording import quote
+
+_HEADER_NAME = re.compile(r"[-\w!#$%&'*+.^`|~]+", re.ASCII)
+_URL_START = re.compile(r"https?://\S|\{\{", re.IGNORECASE)
+
+
+def check_work(node: Node, review: Review) -> None:
+    place = node.place.at("config")
+    if http := node.activity.config.http:
+        _check_http(http, place.at("http"), review)
+    for field, message in review.known.work_faults(node.activity):
+        review.fault(place.at(field), message)
+
+
+def _check_http(http: Http, place: Place, review: Review) -> None:
+    if not _URL_START.match(http.url):
+        review.fault(place.at("url"), f"{quote(http.url)} is no web address. Start with https://.")
+    for name in http.headers:
+        if not _HEADER_NAME.fullmatch(name):
+            review.fault(
+                place.at("headers"), f"{quote(name)} cannot name a header. Use letters and hyphens."
+            )

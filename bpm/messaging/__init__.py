@@ -1,0 +1,1 @@
+"""Messages and signals, from outside and between processes."""

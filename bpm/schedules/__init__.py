@@ -1,0 +1,1 @@
+"""Processes that start at set times."""
