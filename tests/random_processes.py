@@ -5,6 +5,7 @@ from itertools import chain
 from random import Random
 
 from bpm.kernel import commands
+from bpm.kernel.document import Definition
 from bpm.kernel.errors import Invalid
 from bpm.kernel.graph import Graph
 from bpm.kernel.validation import validate
@@ -25,12 +26,17 @@ class Designer:
         return self.random.random() < probability
 
     def graph(self):
-        """Draw until the validator accepts one."""
+        """Draw until the validator objects to nothing but deadlocks, which go in `doubts`."""
         while True:
             guard = {"noMatchPolicy": self.random.choice(["DEFAULT", "RETRY_LAST", "SKIP"])}
             document = {"processDefId": "random", "guardConfig": guard, **self.part("", 9)}
-            with suppress(Invalid):
-                return Graph(validate(document, None))
+            self.doubts = []
+            try:
+                return Graph(validate(document, None, self.doubts.append))
+            except Invalid as refusal:
+                if "would wait for ever" in str(refusal):
+                    self.doubts += refusal.faults
+                    return Graph(Definition.model_validate(document))
 
     def part(self, prefix, most):
         random = self.random

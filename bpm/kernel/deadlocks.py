@@ -6,7 +6,7 @@ one branch before it begins the next, and a situation holds only what the activi
 need to know. A structured graph therefore costs time in proportion to its size.
 
 A pass that goes back or ends the whole scope leaves no join waiting, and is dropped. What a
-quorum or a rejection cancels depends on timing, and is left to the JOIN_STUCK guard.
+quorum or a rejection cancels depends on timing: see `blind_spots`.
 """
 
 from collections import Counter

@@ -62,6 +62,13 @@ def stands_only_on_what_stands(case):
         assert visit.superseded or not any(case.visits[cause].superseded for cause in causes)
 
 
+def is_not_stuck_by_routing(case):
+    """Up to the first guard, only routes were chosen: nobody has intervened."""
+    first = next((data for name, data in case.events if name == "guard_escalation"), None)
+    if first and first["reasonCode"] == "JOIN_STUCK":
+        assert case.graph.nodes[first["failedActivityId"]].join != "AND_JOIN"
+
+
 def check(case):
     never_hangs(case)
     leaves_nothing_behind(case)
@@ -74,10 +81,13 @@ def check(case):
 def test_random_processes(batch):
     statuses = Counter()
     for seed in range(batch, GRAPHS, BATCHES):
-        graph = Designer(Random(seed)).graph()
+        designer = Designer(Random(seed))
+        graph = designer.graph()
         try:
             case = played(graph, seed, check)
             assert case.status in ENDED or case.escalations()
+            if not designer.doubts:
+                is_not_stuck_by_routing(case)
             assert dumps(played(graph, seed, stored=False).events) == dumps(case.events)
         except Exception as failure:
             failure.add_note(f"seed {seed}")

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from bpm.kernel import deadlocks
+from bpm.kernel.blind_spots import blind_spots
 from bpm.kernel.document import Definition
 from bpm.kernel.graph import Edge, Graph
 from bpm.kernel.validation.review import Review
@@ -10,14 +11,12 @@ from bpm.kernel.vocabulary import Trigger
 from bpm.kernel.wording import listing, quote
 
 _STEPS_SHOWN = 40
-INCOMPLETE = (
-    "This process has too many routes to check them all for an AND_JOIN that would wait for ever. "
-    "If a request ever gets stuck at one, an admin is asked for help."
-)
+_FALLBACK = "If a request gets stuck there, an admin is asked for help."
 
 
 def check_joins(definition: Definition, review: Review, warn: Callable[[str], object]) -> None:
-    findings = deadlocks.search(Graph(definition))
+    graph = Graph(definition)
+    findings = deadlocks.search(graph)
     for found in findings.deadlocks:
         sources = listing([edge.source.id for edge in found.missing])
         lack = f"for {sources}" if found.missing else "with a spare arrival"
@@ -27,7 +26,12 @@ def check_joins(definition: Definition, review: Review, warn: Callable[[str], ob
             "Make it an OR_JOIN, which waits only for the branches that were taken.",
         )
     if not findings.complete:
-        warn(INCOMPLETE)
+        warn(f"There are too many routes to check every AND_JOIN. {_FALLBACK}")
+    for join, cause in blind_spots(graph).items() if not findings.deadlocks else ():
+        warn(
+            f"The AND_JOIN {quote(join.id)} may lose a branch when {quote(cause.id)} cancels work "
+            f"or goes back to a step that was not on its path. {_FALLBACK}"
+        )
 
 
 def _describe(route: list[Edge]) -> str:
