@@ -1,7 +1,7 @@
 """The ways in which a command is refused. A refusal changes nothing."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, slots=True)
@@ -11,6 +11,8 @@ class Fault:
     place: str
     message: str
     activity_id: str | None = None
+    trail: tuple[str, ...] = field(default=(), compare=False)
+    """The fields and positions that lead to it from the top of a document."""
 
     def __str__(self) -> str:
         return f"{self.place}: {self.message}" if self.place else self.message

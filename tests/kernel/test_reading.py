@@ -49,6 +49,7 @@ DOUBLING = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for
         (b"a: 1\n---\nb: 2", "second document"),
         (b"a: &a [*a]", "No finished value"),
         (b"a: 1\nb: caf\xe9", "line 2, column 7: This is not UTF-8"),
+        ("a: 1".encode("utf-16"), "line 1, column 1: .* Save the file as UTF-8"),
         (b"a: \x00", "line 1, column 4: .* control character"),
         (b'// note\n{"a": 1}', "line 1, column 1: .* no comments"),
         (b"```yaml\na: 1\n```", "Remove the lines with"),

@@ -1,3 +1,4 @@
+import json
 import re
 from copy import deepcopy
 from decimal import Decimal
@@ -218,12 +219,38 @@ def test_junk_anywhere_is_refused_or_kept_but_never_crashes(junk):
         holder[key] = original
 
 
-def test_the_command_passes_a_sound_file_and_lists_the_faults_of_another(tmp_path):
-    file = tmp_path / "purchase.yaml"
-    with pytest.raises(CommandError, match="Cannot read"):
+def test_the_command_passes_a_sound_file_and_lists_the_faults_of_the_others(tmp_path, capsys):
+    sound, broken, missing = (tmp_path / name for name in ("sound", "broken", "missing"))
+    sound.write_text(EXAMPLE, encoding="utf-8-sig")
+    broken.write_bytes(dumps(flow("start>a", "island>end")))
+    with pytest.raises(CommandError, match=r"(?s)Cannot read.*dead end.*`island`"):
+        call_command("validate", missing, broken, sound)
+    assert capsys.readouterr().out == f"{sound}: purchase is valid.\n"
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("as_json", [False, True])
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("operations", "operatons"),
+        ("amount > 1000", "amount >>"),
+        ("output.body.number", "output..number"),
+        ("{{ goods }}", "{{ goods + }}"),
+    ],
+)
+def test_a_fault_names_its_line(tmp_path, right, wrong, as_json, newline):
+    text = EXAMPLE
+    if as_json:
+        text = json.dumps(json.loads(dumps(read_document(text.encode()))), indent="\t")
+    line = text[: text.index(right)].count("\n") + 1
+    file = tmp_path / "purchase"
+    file.write_text(text.replace(right, wrong), encoding="utf-8-sig", newline=newline)
+    with pytest.raises(CommandError) as refusal:
         call_command("validate", file)
-    file.write_text(EXAMPLE, encoding="utf-8-sig")
-    assert call_command("validate", file).startswith("purchase is valid")
-    file.write_bytes(dumps(flow("start>a", "island>end")))
-    with pytest.raises(CommandError, match=r"(?s)dead end.*`island`"):
-        call_command("validate", file)
+    assert str(refusal.value).startswith(f"{file}:{line}: ")
+
+
+def test_a_blank_id_is_refused():
+    with pytest.raises(Invalid, match="expected a text that is not blank"):
+        validate(flow("start> ", " >end"))

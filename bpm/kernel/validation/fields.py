@@ -28,6 +28,7 @@ _EXPECTED = {
     "greater_than_equal": "at least {ge}",
     "less_than_equal": "at most {le}",
     "string_too_short": "a text that is not empty",
+    "string_pattern_mismatch": "a text that is not blank",
     "string_too_long": "a text of at most {max_length} characters",
 }
 

@@ -19,9 +19,9 @@ def check_header(definition: Definition, review: Review) -> None:
         )
     if role := definition.guard_config.owner_role:
         review.exists(_TOP.at("guardConfig.ownerRole"), "role", role, review.known.roles)
-    for lane in definition.swim_lanes:
+    for index, lane in enumerate(definition.swim_lanes):
         if lane.assignee:
-            place = Place(f"swimlane {quote(lane.swim_lane_id)}")
+            place = Place(f"swimlane {quote(lane.swim_lane_id)}", origin=("swimLanes", str(index)))
             review.assignee(place.at("assignee"), lane.assignee)
             if lane.assignee.expression:
                 review.expression(place.at("assignee.expression"), lane.assignee.expression)
@@ -36,7 +36,7 @@ def _check_title(title: str, review: Review) -> None:
     for activity_id, node in review.nodes.items():
         for name in sorted(read.intersection(node.activity.config.form.hide)):
             review.fault(
-                Place("title", activity_id),
+                Place("", activity_id, "title"),
                 f"Everyone sees the title, but activity {quote(activity_id)} hides {quote(name)}. "
                 "Take it out of the title.",
             )

@@ -30,10 +30,16 @@ class Place:
     name: str
     activity_id: str | None = None
     path: str = ""
+    origin: tuple[str, ...] = ()
+    """The fields and positions that lead to the part that `name` names."""
+
+    @property
+    def trail(self) -> tuple[str, ...]:
+        return (*self.origin, *filter(None, self.path.split(".")))
 
     def at(self, *fields: object) -> "Place":
         path = ".".join(filter(None, (self.path, *map(str, fields))))
-        return Place(self.name, self.activity_id, path)
+        return Place(self.name, self.activity_id, path, self.origin)
 
     def __str__(self) -> str:
         return ", ".join(filter(None, (self.name, shorten(self.path))))
@@ -83,7 +89,7 @@ class Review:
     """Each swimlane's id, and whether it gives an assignee."""
 
     def fault(self, place: Place, message: str) -> None:
-        self.faults.append(Fault(str(place), message, place.activity_id))
+        self.faults.append(Fault(str(place), message, place.activity_id, place.trail))
 
     def suggest(self, name: str, names: Container[str]) -> str:
         """Suggestions are costly, and nobody reads thousands of them."""

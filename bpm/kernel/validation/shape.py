@@ -1,6 +1,7 @@
 """Reads a document part by part, so that a fault in one part hides none in another."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from bpm.kernel.document import Activity, Config, Definition, SwimLane, Transition
 from bpm.kernel.errors import Invalid
@@ -73,7 +74,8 @@ def _entries(
         review.fault(place.at(name), f"Found {describe(entries)}, but expected a list.")
         return
     for number, entry in enumerate(entries or (), start=1):
-        unnamed = Place(f"entry {number} of {place.at(name)}", place.activity_id)
+        origin = place.at(name, number - 1).trail
+        unnamed = Place(f"entry {number} of {place.at(name)}", place.activity_id, origin=origin)
         if isinstance(entry, dict):
             yield entry, unnamed
         else:
@@ -87,7 +89,7 @@ def _id(fields: dict[str, Json], name: str) -> str:
 
 def _lane(fields: dict[str, Json], unnamed: Place, review: Review) -> SwimLane:
     lane_id = _id(fields, "swimLaneId")
-    place = Place(f"swimlane {quote(lane_id)}") if lane_id else unnamed
+    place = replace(unnamed, name=f"swimlane {quote(lane_id)}") if lane_id else unnamed
     lane, unreadable = salvage(SwimLane, fields, place, review, swimLaneId=_STAND_IN)
     if lane_id and lane_id in review.lanes:
         review.fault(place, "Two swimlanes have this id. Rename one.")
@@ -123,7 +125,8 @@ def _modernise(fields: dict[str, Json]) -> dict[str, Json]:
 
 def _activity(fields: dict[str, Json], unnamed: Place, graph: Graph, review: Review) -> Activity:
     activity_id = _id(fields, "activityId")
-    place = Place(f"activity {quote(activity_id)}", activity_id) if activity_id else unnamed
+    named = Place(f"activity {quote(activity_id)}", activity_id, origin=unnamed.origin)
+    place = named if activity_id else unnamed
     fields = _modernise(fields)
     unreadable: set[str] = set()
     if isinstance(config := fields["config"], dict):
@@ -146,7 +149,8 @@ def _transition(
 ) -> Transition:
     source, target = _id(fields, "sourceId"), _id(fields, "targetId")
     name = f"transition {quote(source)} → {quote(target)}" if source and target else unnamed.name
-    place = Place(name, source if source in graph.nodes else unnamed.activity_id)
+    owner = source if source in graph.nodes else unnamed.activity_id
+    place = Place(name, owner, origin=unnamed.origin)
     stand_ins = {"sourceId": _STAND_IN, "targetId": _STAND_IN}
     transition, unreadable = salvage(Transition, fields, place, review, **stand_ins)
     edge = Edge(transition, place, unreadable)

@@ -2,29 +2,38 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from bpm import skills
-from bpm.executors.base import work_faults
-from bpm.kernel.reading import as_document, read_document
-from bpm.kernel.validation import Known, validate
-from bpm.kernel.values import MAX_BYTES, dumps
+from bpm.kernel.errors import Fault, Invalid
+from bpm.kernel.reading import as_document
+from bpm.kernel.values import dumps
 from ooder.management.base import OoderCommand
-from ooder.management.files import read_file
+from ooder.management.definition_files import DefinitionFile
 
 
 class Command(OoderCommand):
-    help = "Checks a process definition, in JSON or YAML, and lists every fault."
+    help = "Check process definitions, and list every fault with its line."
     needs_database = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path)
         parser.add_argument(
-            "--json", action="store_true", help="print a valid definition as it was understood"
+            "files", nargs="+", type=Path, metavar="FILE", help="a definition, in JSON or YAML"
+        )
+        parser.add_argument(
+            "--json", action="store_true", help="print each valid definition as it was understood"
         )
 
-    def handle(self, *args: Any, file: Path, json: bool, **options: Any) -> str:
-        data = read_file(file, MAX_BYTES)
-        known = Known(skills=skills.registered(), work_faults=work_faults)
-        definition = validate(read_document(data), known, self.stderr.write)
-        if json:
-            return dumps(as_document(definition)).decode()
-        return f"{definition.process_def_id} is valid. Publishing also checks people and calls."
+    def handle(self, *args: Any, files: list[Path], json: bool, **options: Any) -> None:
+        faults: list[Fault] = []
+        for file in files:
+            try:
+                definition = DefinitionFile.read(file).checked(self.stderr.write)
+            except Invalid as refusal:
+                faults += refusal.faults or [Fault("", str(refusal))]
+                continue
+            if json:
+                self.stdout.write(dumps(as_document(definition)).decode())
+            else:
+                self.stdout.write(f"{file}: {definition.process_def_id} is valid.")
+        if faults:
+            raise Invalid.because(faults)
+        if not json:
+            self.stdout.write("Publishing also checks people and called processes.")
