@@ -9,7 +9,7 @@ from uuid import UUID
 
 from bpm.definitions.versions import Published, published
 from bpm.kernel.errors import NotFound
-from bpm.kernel.expressions import references
+from bpm.kernel.expressions import template_expressions
 from bpm.kernel.graph import Node
 from bpm.kernel.run import Run
 from bpm.kernel.state import Task
@@ -22,12 +22,15 @@ from bpm.kernel.vocabulary import (
     Reason,
     TaskStatus,
 )
-from bpm.runtime import models
-from bpm.runtime.head import Head
+from bpm.runtime import models, writer
+from bpm.runtime.head import Head, head_of
 from bpm.runtime.host import DatabaseHost, record
 from bpm.tenants.directory import Caller
 from bpm.tenants.scope import tenant_scope
+from humantasks import hiding
 from humantasks.rules import rights
+
+MAX_CHILDREN_SHOWN = 100
 
 
 class SeenInstance:
@@ -52,7 +55,13 @@ class SeenInstance:
 
     @property
     def title(self) -> str:
-        return self.head.title or self.published.graph.definition.name or self.process_def_id
+        head, definition = self.head, self.published.graph.definition
+        title = head.title
+        if title and (head.parent_id or head.state.children):
+            sources = template_expressions(definition.title or "")
+            if hiding.telling({source: source for source in sources}, self.hidden):
+                title = ""
+        return title or definition.name or self.process_def_id
 
     @property
     def status(self) -> InstanceStatus:
@@ -72,14 +81,29 @@ class SeenInstance:
         result = self.head.state.result
         if not (result and self.hidden):
             return result
-        ends = (n for n in self.published.graph.nodes.values() if n.type is ActivityType.END)
-        telling = {
-            name
-            for end in ends
-            for name, source in end.config.outputs.items()
-            if (reads := references(source)).steps or reads.names & self.hidden
-        }
+        telling = self._telling_results(self.hidden)
         return {name: value for name, value in result.items() if name not in telling}
+
+    @property
+    def parent(self) -> "SeenInstance | None":
+        """The instance that called this one, if the caller may see it."""
+        return self._parent if self._parent and self._parent.is_visible else None
+
+    @cached_property
+    def children(self) -> list["SeenInstance"]:
+        """The first that it called, of which only those that the caller may see."""
+        if not self.head.state.children:
+            return []
+        with tenant_scope(self.head.tenant_id):
+            rows = models.Instance.objects.filter(parent_id=self.head.id).order_by("started_at")
+            children = self._as_children(rows[:MAX_CHILDREN_SHOWN])
+        return [child for child in children if child.is_visible]
+
+    @property
+    def called_at(self) -> str:
+        """The parent's activity that started it."""
+        call = self.head.state.called_by
+        return call.activity if call else ""
 
     @property
     def open_tasks(self) -> list["SeenTask"]:
@@ -100,7 +124,22 @@ class SeenInstance:
 
     @cached_property
     def hidden(self) -> frozenset[str]:
-        """The variables that any task of the caller's hides."""
+        """The variables that any task of the caller's hides, here or across a call."""
+        if not ((parent := self._parent) and parent.hidden):
+            return self._hidden_from_below
+        call = parent.published.graph.nodes[self.called_at]
+        return self._hidden_from_below | hiding.passed_down(call, parent.hidden)
+
+    @cached_property
+    def _hidden_from_below(self) -> frozenset[str]:
+        hidden = self._hidden_here
+        for child in self._children_that_may_hide():
+            call = self.published.graph.nodes[child.called_at]
+            hidden |= hiding.passed_up(call, child._telling_results(child._hidden_from_below))
+        return hidden
+
+    @property
+    def _hidden_here(self) -> frozenset[str]:
         if not self.published.graph.hides:
             return frozenset()
         return frozenset(
@@ -136,6 +175,32 @@ class SeenInstance:
         if 0 < number <= self.head.state.last_task:
             return self.tasks[number - 1]
         raise NotFound("There is no such task.")
+
+    @cached_property
+    def _parent(self) -> "SeenInstance | None":
+        if not (parent_id := self.head.parent_id):
+            return None
+        return SeenInstance(self.caller, writer.read(self.head.tenant_id, parent_id)[0])
+
+    def _children_that_may_hide(self) -> list["SeenInstance"]:
+        if not self.head.state.children:
+            return []
+        with tenant_scope(self.head.tenant_id):
+            rows = models.Instance.objects.filter(parent_id=self.head.id)
+            versions = map(published, rows.values_list("version_id", flat=True).distinct())
+            wary = [version.id for version in versions if hiding.may_hide(version.graph)]
+            return self._as_children(rows.filter(version__in=wary))
+
+    def _as_children(self, rows: Iterable[models.Instance]) -> list["SeenInstance"]:
+        children = [SeenInstance(self.caller, head_of(row)) for row in rows]
+        for child in children:
+            child._parent = self
+        load_tasks(children)
+        return children
+
+    def _telling_results(self, hidden: frozenset[str]) -> set[str]:
+        ends = (n for n in self.published.graph.nodes.values() if n.type is ActivityType.END)
+        return {name for end in ends for name in hiding.telling(end.config.outputs, hidden)}
 
     def _own(self, tasks: Iterable["SeenTask"]) -> list["SeenTask"]:
         return [task for task in tasks if rights.holds_or_held(task.record, self.caller.person)]

@@ -165,7 +165,7 @@ class VersionAdmin(TenantAdmin[Version]):
         css = {"all": ["definitions/admin.css"]}
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Version]:
-        return super().get_queryset(request).defer("document")
+        return super().get_queryset(request).defer("document", "expanded")
 
     def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False

@@ -170,6 +170,10 @@ class Version(Stamped):
     number = models.PositiveIntegerField(_("version"))
     document = models.TextField(_("document"))
     """JSON as text: jsonb would reorder keys, and forms show their fields in that order."""
+    expanded = models.TextField(default="", editable=False)
+    """The document with the graphs of other processes copied in, if it names any."""
+    includes = models.JSONField(default=list, editable=False)
+    """The ids of those processes."""
     format = models.PositiveSmallIntegerField(default=DOCUMENT_FORMAT, editable=False)
     published_by = models.CharField(_("published by"), max_length=150)
     published_at = models.DateTimeField(_("published at"), default=timezone.now)
@@ -195,3 +199,7 @@ class Version(Stamped):
 
     def delete(self, *args: Any, **kwargs: Any) -> NoReturn:
         _refuse_change()
+
+    @property
+    def runnable(self) -> str:
+        return self.expanded or self.document

@@ -1,6 +1,7 @@
 """Turning a document or a draft into a new version, and keeping the draft in step."""
 
 import warnings
+from collections.abc import Callable
 from functools import partial
 
 from django.db import transaction
@@ -8,6 +9,7 @@ from django.db.models import Max
 
 from bpm import skills
 from bpm.definitions.drafts import Draft
+from bpm.definitions.including import include_subprocesses
 from bpm.definitions.models import Process, Version
 from bpm.definitions.versions import Published, current_ids, published
 from bpm.executors.base import work_faults
@@ -21,6 +23,9 @@ from bpm.tenants.directory import Caller, current_directory
 from bpm.tenants.models import restamp
 from bpm.tenants.scope import tenant_scope
 
+on_publish: list[Callable[[Published], None]] = []
+"""Told of each new version inside its transaction and tenant. One that raises refuses it."""
+
 
 def publish(caller: Caller, document: Json, warn: Warn = warnings.warn) -> Published:
     """Publish a document. The draft follows it, unless that would destroy unpublished changes."""
@@ -31,7 +36,7 @@ def publish(caller: Caller, document: Json, warn: Warn = warnings.warn) -> Publi
         with transaction.atomic():
             process, created = _locked(caller, document["processDefId"])
             draft = Draft.of_process(process)
-            version = _add_version(caller, process, document)
+            version = _add_version(_new_version(caller, process, document))
             if created or draft.fingerprint in (
                 process.published_fingerprint,
                 incoming.fingerprint,
@@ -50,9 +55,12 @@ def publish_draft(caller: Caller, process: Process, warn: Warn = warnings.warn) 
         with transaction.atomic():
             process = _locked_again(caller, process)
             draft = Draft.of_process(process)
-            if draft.fingerprint == process.published_fingerprint:
+            version = _new_version(caller, process, _checked(caller, draft.document(), warn))
+            # A subprocess that has a newer version is a change too.
+            same = process.versions.filter(number=version.number - 1, expanded=version.expanded)
+            if draft.fingerprint == process.published_fingerprint and same.exists():
                 raise Conflict("There are no changes to publish.")
-            version = _add_version(caller, process, _checked(caller, draft.document(), warn))
+            _add_version(version)
             _mark_as_published(process, draft, version)
         return published(version.pk)
 
@@ -139,13 +147,28 @@ def _current_number(process: Process) -> int:
     return number
 
 
-def _add_version(caller: Caller, process: Process, document: Json) -> Version:
-    return Version.objects.create(
+def _current_version(process_def_id: str) -> Version:
+    return Version.objects.filter(process__process_def_id=process_def_id).latest("number")
+
+
+def _new_version(caller: Caller, process: Process, document: Json) -> Version:
+    whole, includes = include_subprocesses(document, _current_version)
+    return Version(
+        tenant_id=caller.tenant_id,
+        expanded=dumps(_checked(caller, whole, lambda _: None)).decode() if includes else "",
+        includes=sorted(includes),
         process=process,
         number=_current_number(process) + 1,
         document=dumps(document).decode(),
         published_by=caller.username,
     )
+
+
+def _add_version(version: Version) -> Version:
+    version.save()
+    for listener in on_publish:
+        listener(published(version.pk))
+    return version
 
 
 def _mark_as_published(process: Process, draft: Draft, version: Version) -> None:

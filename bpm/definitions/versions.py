@@ -79,7 +79,7 @@ def current_rows() -> QuerySet[Version]:
 
 
 def _compile(row: Version) -> Published:
-    definition = Definition.model_validate(loads(row.document))
+    definition = Definition.model_validate(loads(row.runnable))
     version = Published(row.pk, definition.process_def_id, row.number, Graph(definition))
     # Forget the oldest. Copying the keys first makes that safe beside other threads.
     for oldest in list(_compiled)[: 1 - MAX_COMPILED]:

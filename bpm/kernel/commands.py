@@ -66,6 +66,27 @@ class EventArrived:
 
 
 @dataclass(frozen=True, slots=True)
+class ChildStarted:
+    """Is committed together with the child, unless it is `postponed` until RESUME."""
+
+    call: int
+    visit: int
+    child_id: str
+
+    def __call__(self, run: Run) -> None:
+        visit = _end_job(run, self.visit, self.call)
+        if self.postponed(run):
+            visit.call = 0
+            run.set_timer(visit, Alarm.RETRY, run.now)
+        else:
+            nesting.child_started(run, visit, self.child_id)
+
+    @staticmethod
+    def postponed(run: Run) -> bool:
+        return run.state.status is InstanceStatus.SUSPENDED
+
+
+@dataclass(frozen=True, slots=True)
 class ChildEnded:
     call: int
     report: Report

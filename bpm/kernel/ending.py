@@ -37,5 +37,5 @@ def end(run: Run, status: InstanceStatus) -> None:
         run.close(visit, VisitStatus.CANCELLED)
     state.status = status
     state.scopes, state.held, state.offers, state.steps, state.origins = {}, [], [], {}, {}
-    if state.depth:
+    if state.called_by and state.called_by.awaited:
         run.add_job(JobKind.REPORT_TO_PARENT, {})

@@ -6,8 +6,8 @@ from bpm.kernel.expressions import evaluate
 from bpm.kernel.graph import Node, start_of
 from bpm.kernel.routing import evaluate_all, finish
 from bpm.kernel.run import Run
-from bpm.kernel.state import Ending, Loop, Report, Scope, Visit
-from bpm.kernel.vocabulary import ActivityType, Decision, Trigger, VisitStatus
+from bpm.kernel.state import Call, Ending, Loop, Report, Scope, State, Visit
+from bpm.kernel.vocabulary import ActivityType, Decision, InstanceStatus, Trigger, VisitStatus
 from bpm.kernel.work import JobKind
 
 MAX_ITEMS = 100_000
@@ -73,11 +73,47 @@ def call(run: Run, visit: Visit, node: Node) -> None:
         return
     request = {
         "visit": visit.number,
+        "activity": node.id,
+        "awaited": not node.config.hand_over,
         "processDefId": node.config.process_def_id,
         "variables": evaluate_all(node.config.inputs, run.names(visit)),
     }
     visit.call = visit.job = run.add_job(JobKind.START_CHILD, request)
-    run.mark(visit, VisitStatus.PAUSED)
+    run.mark(visit, VisitStatus.RUNNING)
+
+
+def child_started(run: Run, visit: Visit, child_id: str) -> None:
+    node = run.node(visit)
+    run.state.children += 1
+    if not node.config.hand_over:
+        run.mark(visit, VisitStatus.PAUSED)
+        return
+    visit.call = 0
+    target = {"toProcessDefId": node.config.process_def_id, "toProcessInstId": child_id}
+    run.emit("switch_scene_flow", {"activityId": node.id, "visit": visit.number, **target})
+    if node.edges(Trigger.DONE) or visit.index is not None:
+        finish(run, visit, {"instanceId": child_id})
+    else:
+        visit.output, visit.trigger = {"instanceId": child_id}, Trigger.DONE
+        run.close(visit, VisitStatus.COMPLETED)
+
+
+def report_of(child: State, call: Call) -> Report:
+    """What an instance that has ended tells its caller."""
+    if child.status is InstanceStatus.CANCELLED:
+        return Report(call.visit, error="The called process was cancelled.")
+    if child.status is InstanceStatus.FAILED:
+        return Report(call.visit, error=f"The called process failed at {child.error}")
+    return Report(call.visit, child.result, decision=_decision_of(child))
+
+
+def _decision_of(child: State) -> Decision | None:
+    """An outcome with a name of its own, such as `declined`, does not hide a rejection."""
+    if child.outcome == ending.APPROVED:
+        return Decision.APPROVE
+    if child.outcome == ending.REJECTED or any(child.unapproved.values()):
+        return Decision.REJECT
+    return Decision.APPROVE if child.approved and not child.unapproved else None
 
 
 def child_ended(run: Run, visit: Visit, report: Report) -> None:

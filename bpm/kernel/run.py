@@ -122,9 +122,9 @@ class Run:
         if visit.job:
             self.drop_job(visit.job)
             visit.job = 0
-        if visit.call:
+        elif visit.call:  # With its job still there, the child has not started and never will.
             self.add_job(JobKind.CANCEL_CHILD, {"call": visit.call})
-            visit.call = 0
+        visit.call = 0
         if visit.listening:
             visit.listening = False
             if not self.subscriptions.pop(visit.number, None):

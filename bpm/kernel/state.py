@@ -189,6 +189,16 @@ class Report(Record):
     decision: Decision | None = None
 
 
+class Call(Record):
+    """The visit of another instance that started this one."""
+
+    job: int
+    visit: int
+    activity: str
+    awaited: bool
+    """False after a hand-over."""
+
+
 class Offer(Record):
     """A message that a superseded wait had consumed."""
 
@@ -213,6 +223,8 @@ class State(Record):
     unattended: bool = False
     depth: int = 0
     """How many instances called down to this one."""
+    called_by: Call | None = None
+    children: int = 0
     scopes: dict[int, Scope] = {}
     tasks: dict[int, Task] = {}
     clock: Clock | None = None

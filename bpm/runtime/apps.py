@@ -7,10 +7,11 @@ class RuntimeConfig(AppConfig):
     verbose_name = _("Requests")
 
     def ready(self) -> None:
-        from bpm.runtime import writer
-        from bpm.runtime.jobs import doorbell, handlers, running
+        from bpm.runtime import children, writer
+        from bpm.runtime.jobs import doorbell, eager, handlers, running
         from bpm.runtime.push.doorbell import Doorbell
 
-        running.handlers.update(handlers.HANDLERS)
+        running.handlers.update(handlers.HANDLERS | children.HANDLERS)
+        writer.Eager.reserve, writer.Eager.follow = eager.reserve, eager.follow
         writer.after_commit.append(doorbell.ring)
         writer.after_commit.append(Doorbell())

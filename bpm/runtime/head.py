@@ -31,6 +31,9 @@ class Head(msgspec.Struct, omit_defaults=True):
     outcome: str = ""
     ended_at: datetime | None = None
     fingerprint: str = ""
+    parent_id: UUID | None = None
+    root_id: UUID | None = None
+    ordinal: int = 0
 
 
 def head_of(row: Instance) -> Head:

@@ -43,11 +43,29 @@ class Instance(RuntimeRow):
     last_event = models.IntegerField()
     fingerprint = models.TextField(default="")
     """Of the request that started it under an idempotency key."""
+    parent_id = models.UUIDField(null=True)
+    """The instance whose CALL_ACTIVITY started it."""
+    root_id = models.UUIDField(null=True)
+    """The one at the top of that chain."""
+    ordinal = models.IntegerField(default=0)
+    """Counts the root's descendants, from its grandchildren down."""
 
     class Meta:
         verbose_name = _("request")
         indexes = [
-            models.Index(fields=["tenant", "requester", "started_at"], name="instance_by_requester")
+            models.Index(
+                fields=["tenant", "requester", "started_at"], name="instance_by_requester"
+            ),
+            models.Index(
+                fields=["parent_id", "started_at"],
+                condition=Q(parent_id__isnull=False),
+                name="instance_by_parent",
+            ),
+            models.Index(
+                fields=["root_id", "ordinal"],
+                condition=Q(root_id__isnull=False),
+                name="instance_by_root",
+            ),
         ]
 
     def __str__(self) -> str:

@@ -55,7 +55,7 @@ def start(
         if fingerprint and _exists(tenant_id, instance_id):
             raise _Repeated
         version = latest(directory, process_def_id)
-        _refuse_read_only(version, values)
+        refuse_read_only(version, values)
         head = new_head(instance_id, tenant_id, version, username, business_key)
         head.fingerprint, head.state.unattended = fingerprint, unattended
         return head
@@ -119,7 +119,7 @@ def _check_key(key: object, place: str) -> None:
         )
 
 
-def _refuse_read_only(version: Published, variables: Variables) -> None:
+def refuse_read_only(version: Published, variables: Variables) -> None:
     if version.graph.read_only and (given := version.graph.read_only & variables.keys()):
         message = "The process fills this in, so it cannot be given at the start."
         raise Invalid.because([Fault(name, message) for name in sorted(given)])

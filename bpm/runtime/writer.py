@@ -60,6 +60,13 @@ after_commit: list[Callable[[Commit], None]] = []
 """Doorbells. They must not block or raise: losing one costs delay, never work."""
 
 
+class Eager:
+    """Does the engine's short jobs straight after their commit. `jobs.eager` fills it in."""
+
+    reserve: Callable[[list[Job], bool], list[Job]]
+    follow: Callable[[Commit], None]
+
+
 def create(
     tenant_id: int, new: Callable[[Directory], Head], command: Command, actor: str = ""
 ) -> Commit:
@@ -116,6 +123,10 @@ def _write(
     claim: Claimer | None,
 ) -> Commit:
     store = current_store()
+    nested = store.connection.in_atomic_block
+
+    def claim_all(jobs: list[Job]) -> list[Job]:
+        return Eager.reserve(jobs, nested) + (claim(jobs) if claim else [])
 
     def attempt(*, locked: bool) -> Commit:
         head, directory = load(store, locked)
@@ -123,12 +134,12 @@ def _write(
         host = DatabaseHost(head, directory, None if locked else store.connection)
         run = Run(version.graph, head.state, head.variables, datetime.now(UTC), host)
         step(run, command)
-        if not store.flush(_changes(head, run, actor, lease, claim)):
+        if not store.flush(_changes(head, run, actor, lease, claim_all)):
             raise Stale("This has just been changed by someone else. Try again.")
         return Commit(head, version, run)
 
     with tenant_scope(tenant_id):
-        if store.atomic_flush and not store.connection.in_atomic_block:
+        if store.atomic_flush and not nested:
             # A refusal is made sure of under the lock too: it may rest on a stale cache.
             with suppress(Refusal, NeedsLock):
                 commit = attempt(locked=False)
@@ -150,6 +161,7 @@ def _in_transaction(attempt: Callable[[], Commit]) -> Commit:
 def _ring(commit: Commit) -> None:
     for doorbell in after_commit:
         doorbell(commit)
+    Eager.follow(commit)
 
 
 class _Chapter(Struct):
@@ -166,12 +178,10 @@ class _Subscription(Struct):
     since: datetime
 
 
-def _changes(
-    head: Head, run: Run, actor: str, lease: Lease | None, claim: Claimer | None
-) -> Changes:
+def _changes(head: Head, run: Run, actor: str, lease: Lease | None, claim: Claimer) -> Changes:
     _update(head, run)
     jobs = list(run.jobs.values())
-    for job in claim(jobs) if claim else ():
+    for job in claim(jobs) if jobs else ():
         job.claims, job.due_at = 1, run.now + LEASE
     saved: dict[type[models.InstancePart], list[Struct]] = {
         models.Visit: [*run.visits.values()],

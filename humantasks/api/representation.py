@@ -60,6 +60,16 @@ class TaskSerializer(serializers.Serializer[Any]):
     availableOperations = _operations()
 
 
+class RelativeSerializer(serializers.Serializer[Any]):
+    """An instance at the other end of a CALL_ACTIVITY."""
+
+    id = serializers.UUIDField()
+    processDefId = serializers.CharField(source="process_def_id")
+    title = serializers.CharField()
+    status = serializers.ChoiceField(list(InstanceStatus))
+    outcome = TextOrNull()
+
+
 class InstanceSerializer(serializers.Serializer[Any]):
     id = serializers.UUIDField()
     processDefId = serializers.CharField(source="process_def_id")
@@ -73,6 +83,8 @@ class InstanceSerializer(serializers.Serializer[Any]):
     endedAt = serializers.DateTimeField(source="head.ended_at", allow_null=True)
     variables = serializers.DictField(help_text="Without those that are hidden from the caller.")
     result = serializers.DictField(allow_null=True)
+    parent = RelativeSerializer(allow_null=True, help_text="Null unless the caller may see it.")
+    children = RelativeSerializer(many=True, help_text="Of the first 100, those the caller sees.")
     tasks = TaskSerializer(many=True, help_text="Finished ones too, oldest first.")
     availableOperations = _operations()
 

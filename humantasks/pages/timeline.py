@@ -4,7 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from heapq import merge
+from operator import attrgetter
 
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 from django_stubs_ext import StrOrPromise
@@ -35,6 +38,7 @@ class Entry:
     step: str = ""
     at: datetime | None = None
     """None for what is going on now."""
+    link: str = ""
 
 
 _DEEDS: dict[str, tuple[str, str, str]] = {
@@ -53,7 +57,24 @@ _DEEDS: dict[str, tuple[str, str, str]] = {
 
 
 def timeline(instance: SeenInstance) -> list[Entry]:
-    return [*_past(instance), *_present(instance)]
+    return [*merge(_past(instance), _calls(instance), key=attrgetter("at")), *_present(instance)]
+
+
+def _calls(instance: SeenInstance) -> Iterator[Entry]:
+    for child in instance.children:
+        node = instance.published.graph.nodes[child.called_at]
+        text = (
+            _("Handed over to “%(title)s”") if node.config.hand_over else _("Started “%(title)s”")
+        )
+        status = wording.status_of(child)
+        yield Entry(
+            text % {"title": child.title},
+            "corner-down-right",
+            status.tone,
+            step=str(status.text),
+            at=child.head.started_at,
+            link=reverse("request", args=[child.id]),
+        )
 
 
 def _past(instance: SeenInstance) -> Iterator[Entry]:
@@ -95,6 +116,11 @@ def _is_automatic(node: Node) -> bool:
 
 
 def _started(instance: SeenInstance, data: Variables) -> Entry:
+    if parent := instance.parent:
+        text = _("Started as part of “%(title)s”") % {"title": parent.title}
+        return Entry(text, "corner-down-right", "active", link=reverse("request", args=[parent.id]))
+    if not data["requester"]:
+        return Entry(_("Started automatically"), "zap", "active")
     name = wording.person_name(instance, data["requester"])
     return Entry(_("%(name)s made the request") % {"name": name}, "send", "active")
 
@@ -134,7 +160,7 @@ def _stepped(instance: SeenInstance, data: Variables) -> Entry | None:
     if data["phase"] == "retry":
         return Entry(_("An attempt failed, and will be repeated"), "refresh-cw", "warn")
     if data["phase"] == "ended" and node and _is_automatic(node):
-        if data["status"] == VisitStatus.COMPLETED:
+        if data["status"] == VisitStatus.COMPLETED and node.type is not ActivityType.CALL_ACTIVITY:
             return Entry(_("Done automatically"), "zap", "good")
         if data["status"] == VisitStatus.FAILED:
             return Entry(_("This step failed"), "triangle-alert", "bad")

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 
 from django.conf import settings
 
-from bpm.runtime.jobs.running import handlers
+from bpm.runtime.jobs.leases import JobId
+from bpm.runtime.jobs.running import handlers, is_eager
 from bpm.runtime.jobs.sweeper import sweepers
 from bpm.runtime.writer import Commit
 
@@ -27,12 +28,15 @@ EXIT_WAIT_SECONDS = 2
 
 def ring(commit: Commit) -> None:
     for job in commit.run.jobs.values():
-        if job.claims or job.kind not in handlers:
-            continue
-        if job.queue in settings.RQ_QUEUES:
-            _outbox.post(job.queue, (commit.head.id.hex, job.number))
-        elif sweeper := sweepers.get(job.queue):
-            sweeper.bell.set()
+        if not job.claims and job.kind in handlers and not is_eager(job):
+            ring_for(JobId(commit.head.id, job.number), job.queue)
+
+
+def ring_for(job_id: JobId, queue: str) -> None:
+    if queue in settings.RQ_QUEUES:
+        _outbox.post(queue, (job_id.instance_id.hex, job_id.number))
+    elif sweeper := sweepers.get(queue):
+        sweeper.bell.set()
 
 
 class _Outbox:

@@ -10,12 +10,11 @@ from bpm.kernel.engine import Command
 from bpm.kernel.errors import Invalid, WorkFailed
 from bpm.kernel.run import Run
 from bpm.kernel.state import Report, Stage
-from bpm.kernel.values import dumps, loads
 from bpm.kernel.vocabulary import InstanceStatus, Reason, VisitStatus
 from bpm.kernel.work import Job, JobKind
 from bpm.runtime import host, writer
 from bpm.runtime.head import Head
-from bpm.runtime.jobs.leases import Claimed, JobId
+from bpm.runtime.jobs.leases import Claimed, claimed_in
 from bpm.runtime.jobs.running import Handler, Turn
 
 
@@ -35,11 +34,9 @@ def do_work(job: Claimed, turn: Turn) -> None:
     except Invalid as refusal:
         fail_work(job, f"The result cannot be stored. {refusal}")
         return
-    if new := next((new for new in commit.run.jobs.values() if new.claims), None):
-        # A copy, as if read from its row: the request shares values with the variables.
-        job_id, request = JobId(head.id, new.number), loads(dumps(new.request))
-        turn.next_job = Claimed(job_id, job.tenant_id, new.kind, new.queue, request, new.claims)
-        turn.last_seen = commit.head
+    for new in commit.run.jobs.values():
+        if new.claims and new.kind == job.kind:
+            turn.next_job, turn.last_seen = claimed_in(commit, new), commit.head
 
 
 def fail_work(job: Claimed, reason: str) -> None:

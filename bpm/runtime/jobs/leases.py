@@ -14,10 +14,11 @@ from django.db import Error, connection
 from django.db.models import QuerySet
 from django_scopes import scopes_disabled
 
-from bpm.kernel.values import Variables, loads
+from bpm.kernel import work
+from bpm.kernel.values import Variables, dumps, loads
 from bpm.runtime.models import Job
 from bpm.runtime.store import Lease
-from bpm.runtime.writer import LEASE
+from bpm.runtime.writer import LEASE, Commit
 
 logger = logging.getLogger(__name__)
 
@@ -67,6 +68,19 @@ def claim(job_id: JobId) -> Claimed | None:
         for tenant_id, kind, queue, request, claims in cursor.fetchall():
             return Claimed(job_id, tenant_id, kind, queue, loads(request), claims)
     return None
+
+
+def claimed_in(commit: Commit, job: work.Job) -> Claimed:
+    """A job that was claimed in the commit that added it."""
+    # A copy, as if read from its row: the request shares values with the variables.
+    head, request = commit.head, loads(dumps(job.request))
+    job_id = JobId(head.id, job.number)
+    return Claimed(job_id, head.tenant_id, job.kind, job.queue, request, job.claims)
+
+
+def hand_back(job: Claimed) -> None:
+    """Undo the claim of a job that was not begun."""
+    _row(job).update(due_at=datetime.now(UTC), claims=job.claims - 1)
 
 
 def put_off(job: Claimed, delay: timedelta) -> None:

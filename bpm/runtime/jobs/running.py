@@ -10,7 +10,7 @@ from datetime import UTC, datetime, timedelta
 from django.db import Error, close_old_connections
 
 from bpm.kernel.errors import Conflict, NotFound
-from bpm.kernel.work import CLOCK_QUEUE, DEFAULT_QUEUE
+from bpm.kernel.work import CLOCK_QUEUE, DEFAULT_QUEUE, Job
 from bpm.runtime.head import Head
 from bpm.runtime.jobs import leases
 from bpm.runtime.jobs.leases import Claimed, JobId
@@ -57,9 +57,17 @@ handlers: dict[str, Handler] = {}
 """By job kind. A job of a kind that is not here is left for a process that knows it."""
 
 
+def is_eager(job: Job) -> bool:
+    handler = handlers.get(job.kind)
+    return handler is not None and handler.eager
+
+
 def run_job(job_id: JobId) -> None:
     """Claim a job and do it, and what follows it in its instance, for one time slice."""
-    turn = Turn(time.monotonic() + TIME_SLICE_SECONDS, leases.claim(job_id))
+    run_turn(Turn(time.monotonic() + TIME_SLICE_SECONDS, leases.claim(job_id)))
+
+
+def run_turn(turn: Turn) -> None:
     while job := turn.next_job:
         turn.next_job = None
         with tenant_scope(job.tenant_id):

@@ -1,0 +1,39 @@
+"""What a call carries of hidden variables, so that they stay hidden on its other side."""
+
+from collections.abc import Iterable
+
+from bpm.kernel.expressions import references
+from bpm.kernel.graph import Graph, Node
+from bpm.kernel.vocabulary import ActivityType
+
+OUTPUTS = "output"
+"""No variable has this name. It is hidden where only a step's output could tell a secret."""
+
+
+def may_hide(graph: Graph) -> bool:
+    """Whether it, or a process that it calls, can hide a variable."""
+    return graph.hides or any(n.type is ActivityType.CALL_ACTIVITY for n in graph.nodes.values())
+
+
+def telling(expressions: dict[str, str], hidden: Iterable[str]) -> set[str]:
+    """The names whose expression may read something hidden. Any step's output may hold it."""
+    secret = frozenset(hidden)
+    return {
+        name
+        for name, source in expressions.items()
+        if secret and ((reads := references(source)).steps or reads.names & secret)
+    }
+
+
+def passed_down(call: Node, hidden: frozenset[str]) -> set[str]:
+    """The child's variables that come from the parent's hidden ones."""
+    loops = {node.id: each.items for node in call.lineage() if (each := node.config.for_each)}
+    item = {"item"} if telling(loops, hidden) else set()
+    return telling(call.config.inputs, hidden | item)
+
+
+def passed_up(call: Node, results: set[str]) -> set[str]:
+    """The parent's variables that come from these hidden parts of the child's result."""
+    if not results:
+        return set()
+    return {OUTPUTS} | telling(call.config.outputs, {OUTPUTS})
