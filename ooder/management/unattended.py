@@ -15,6 +15,7 @@ from bpm.kernel.wording import listing, shorten
 from bpm.runtime import starting, writer
 from bpm.runtime.head import Head
 from bpm.runtime.jobs import sweeper
+from bpm.runtime.jobs.running import handlers
 from bpm.runtime.models import Job
 from bpm.tenants.directory import Caller
 from bpm.tenants.scope import tenant_scope
@@ -60,7 +61,8 @@ class UnattendedRun:
 
     def _look_at_the_wait(self) -> None:
         with tenant_scope(self.caller.tenant_id):
-            jobs = list(Job.objects.order_by("-claims", "due_at").values("claims", "due_at")[:1])
+            doable = Job.objects.filter(kind__in=list(handlers))
+            jobs = list(doable.order_by("-claims", "due_at").values("claims", "due_at")[:1])
         if not jobs:
             for instance_id, commit in reversed(self.latest.items()):
                 if commit.head.status not in ENDED and self.commits.empty():

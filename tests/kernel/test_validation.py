@@ -254,3 +254,12 @@ def test_a_fault_names_its_line(tmp_path, right, wrong, as_json, newline):
 def test_a_blank_id_is_refused():
     with pytest.raises(Invalid, match="expected a text that is not blank"):
         validate(flow("start> ", " >end"))
+
+
+@pytest.mark.parametrize("setting", ["form: {hide: [%s]}", "approves: [%s]"])
+@pytest.mark.parametrize(("name", "doubted"), [("amuont", True), ("amount", False), ("pin", False)])
+def test_a_misspelt_variable_that_would_fail_in_silence_is_pointed_out(setting, name, doubted):
+    text = EXAMPLE.replace("operations: [RETURN]", setting % name).replace(" for {{ amount }}", "")
+    warnings = []
+    validate(read_document(text.encode()), KNOWN, warnings.append)
+    assert [each.endswith("Did you mean `amount`?") for each in warnings] == [True] * doubted

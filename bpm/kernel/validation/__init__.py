@@ -12,6 +12,7 @@ from bpm.kernel.validation.header import check_header
 from bpm.kernel.validation.review import Known, Review
 from bpm.kernel.validation.routes import check_routes
 from bpm.kernel.validation.shape import read_shape
+from bpm.kernel.validation.spelling import doubtful_names
 from bpm.kernel.validation.structure import check_structure
 
 __all__ = ["Known", "Warn", "validate"]
@@ -37,6 +38,8 @@ def validate(
         check_structure(graph, review)
     if not review.faults:  # Only a sound graph can be searched.
         check_joins(definition, review, warn)
+        for doubt in doubtful_names(definition, review):
+            warn(doubt)
     if review.faults:
         raise Invalid.because(review.faults)
     return definition

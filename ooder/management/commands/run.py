@@ -2,16 +2,19 @@ import os
 import signal
 from argparse import ArgumentParser
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from django.core.management import CommandError
 
+from bpm.definitions.including import include_subprocesses
 from bpm.definitions.models import Process, Version
 from bpm.kernel.document import Definition
 from bpm.kernel.errors import Fault, Invalid
 from bpm.kernel.reading import as_document, read_document
+from bpm.kernel.validation import validate
 from bpm.kernel.values import Variables, dumps
 from bpm.kernel.vocabulary import InstanceStatus
 from bpm.tenants.directory import Caller, current_directory
@@ -70,12 +73,27 @@ def _read_input(text: str) -> Variables:
 
 
 def _install(definitions: Mapping[str, Definition]) -> Caller:
-    """Publishing would insist on the people and roles that the definitions name."""
+    """Publishing would insist on the people that they name, and would start their schedules."""
     tenant = create_tenant("run")
     import_people(tenant.pk, [RUNNER])
+    versions: dict[str, Version] = {}
+
+    def version_of(key: str, within: tuple[str, ...] = ()) -> Version:
+        if key in within:
+            raise Invalid("`%(id)s` would contain itself. Use a CALL_ACTIVITY for that.", id=key)
+        if key not in versions:
+            inner = partial(version_of, within=(*within, key))
+            whole, includes = include_subprocesses(as_document(definitions[key]), inner)
+            if includes:
+                validate(whole, warn=lambda _: None)  # The limits hold for the whole too.
+            versions[key] = Version.objects.create(
+                process=Process.objects.create(process_def_id=key),
+                number=1,
+                document=dumps(whole).decode(),
+            )
+        return versions[key]
+
     with tenant_scope(tenant.pk):
-        for process_def_id, definition in definitions.items():
-            process = Process.objects.create(process_def_id=process_def_id)
-            document = dumps(as_document(definition)).decode()
-            Version.objects.create(process=process, number=1, document=document)
+        for process_def_id in definitions:
+            version_of(process_def_id)
     return Caller.of(current_directory(tenant.pk), RUNNER.username)
