@@ -11,6 +11,21 @@ os.environ["OODER_HOME"] = tempfile.mkdtemp(prefix="ooder-tests-")
 atexit.register(shutil.rmtree, os.environ["OODER_HOME"], ignore_errors=True)
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "needs(variable): is about the server that it names")
+
+
+def pytest_collection_modifyitems(config, items):
+    """A test of what happens to a server has no meaning in embedded mode."""
+    left_out = [
+        item
+        for item in items
+        if not all(os.environ.get(mark.args[0]) for mark in item.iter_markers("needs"))
+    ]
+    config.hook.pytest_deselected(items=left_out)
+    items[:] = [item for item in items if item not in left_out]
+
+
 def pytest_sessionfinish(session):
     """CI has every server and browser, so there a skipped test is a failure."""
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")

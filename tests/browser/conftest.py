@@ -35,7 +35,10 @@ def run_demo(tmp_path):
             yield Demo(log.read_text())
         finally:
             process.terminate()
-            process.wait()
+            try:
+                process.wait(30)
+            finally:
+                process.kill()
         assert "Traceback" not in log.read_text()
 
     return run

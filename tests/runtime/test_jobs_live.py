@@ -1,16 +1,15 @@
 """Jobs in the real server and workers, while things break."""
 
-import os
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
+import httpx2
 import psycopg
 import pytest
 import redis
 
 from tests.flows import edge, flow, human, on_event, service, timer
 from tests.live import eventually, free_port
-
-needs_redis = pytest.mark.skipif(not os.environ.get("REDIS_URL"), reason="needs REDIS_URL")
-needs_postgres = pytest.mark.skipif(not os.environ.get("DATABASE_URL"), reason="needs DATABASE_URL")
 
 START_FROM_A_SCRIPT = """
 import sys, django
@@ -73,6 +72,32 @@ def test_sigterm_lets_the_call_in_hand_finish(product, company, stand_in, mid_ca
     assert company.completed(mid_call)["variables"] == {"call": 1}
 
 
+def test_sigterm_ends_a_server_that_is_busy_and_has_a_stream_open(product, company):
+    instance_id = company.start(flow("start>ask>end", ask=human("bob")))
+    statuses = []
+
+    def keep_asking():
+        with suppress(httpx2.TransportError):
+            while True:
+                statuses.append(product.http.get("/sign-in").status_code)
+
+    events = f"/api/v1/instances/{instance_id}/events"
+    with product.http.stream("GET", events, headers=company.headers("ann")):
+        visitors = ThreadPoolExecutor(8)
+        for _ in range(8):
+            visitors.submit(keep_asking)
+        eventually(lambda: len(statuses) > 16)
+        product.server.terminate()
+        try:
+            assert product.server.wait(20) == 0
+            assert "Traceback" not in product.log.read_text()
+        finally:
+            product.kill()
+            visitors.shutdown()
+            product.start()
+    assert set(statuses) == {200}
+
+
 def test_slow_calls_hold_up_neither_timers_nor_other_work(company, stand_in, order):
     stand_in.held = {1, 2}
     slow = [company.start(order) for _ in stand_in.held]
@@ -96,7 +121,7 @@ def test_a_job_that_a_script_wrote_is_done(product, company, order):
     assert company.completed(instance_id.strip())["variables"] == {"call": 1}
 
 
-@needs_redis
+@pytest.mark.needs("REDIS_URL")
 def test_work_is_done_although_its_message_never_reached_redis(product, company, order):
     down = f"redis://127.0.0.1:{free_port()}"
     key = company.publish(order)
@@ -104,7 +129,7 @@ def test_work_is_done_although_its_message_never_reached_redis(product, company,
     assert company.completed(instance_id.strip())["variables"] == {"call": 1}
 
 
-@needs_redis
+@pytest.mark.needs("REDIS_URL")
 def test_work_goes_on_after_redis_is_flushed(product, company, stand_in, order, mid_call):
     with redis.from_url(product.env["REDIS_URL"]) as server:
         server.flushdb()
@@ -114,7 +139,7 @@ def test_work_goes_on_after_redis_is_flushed(product, company, stand_in, order, 
         eventually(lambda: not server.keys("rq:job:*"))
 
 
-@needs_postgres
+@pytest.mark.needs("DATABASE_URL")
 def test_a_dropped_connection_loses_no_result(product, company, stand_in, order, mid_call):
     with psycopg.connect(product.env["DATABASE_URL"], autocommit=True) as database:
         database.execute(

@@ -1,3 +1,4 @@
+import asyncio
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 from typing import Any
@@ -8,13 +9,16 @@ from django.conf import settings
 from django.core.management import CommandError
 from django.db import connection
 from django.urls import get_resolver
+from twisted.internet.defer import Deferred
 
 from bpm.runtime.jobs import sweeper
 from ooder.management.base import OoderCommand
-from ooder.management.stopping import drain_jobs
+from ooder.management.stopping import die_on_next_signal, drain_jobs
 
 LOOPBACK = "127.0.0.1"
 MAX_WEBSOCKET_MESSAGE_BYTES = 64 * 1024
+POLL_SECONDS = 0.05
+STREAM_CLOSE_SECONDS = 2
 
 
 class Command(OoderCommand):
@@ -73,9 +77,38 @@ def serve(port: int, on_listening: Callable[[str], None], host: str = LOOPBACK) 
 
 class _Server(Server):  # type: ignore[misc]
     refusal = ""
+    stopping = False
 
     def listen_error(self, failure: Any) -> None:
         """Daphne would only log it, and exit with 0."""
         cause = getattr(failure.value, "socketError", failure.value)
         self.refusal = getattr(cause, "strerror", None) or str(cause)
         self.stop()
+
+    def create_application(self, protocol: Any, scope: Any) -> Any:
+        if not self.stopping:
+            return super().create_application(protocol, scope)
+        protocol.transport.abortConnection()
+        return asyncio.Queue()
+
+    def kill_all_applications(self) -> Deferred[None]:
+        """Daphne would stop the loop under a view's thread, which then waits on it for ever."""
+        self.stopping = True
+        die_on_next_signal()
+        return Deferred.fromFuture(asyncio.ensure_future(self._finish_requests()))
+
+    async def _finish_requests(self) -> None:
+        # What is left then is websockets and event streams, which never end by themselves.
+        while not all(getattr(one, "startedWriting", True) for one in self._running()):  # noqa: ASYNC110
+            await asyncio.sleep(POLL_SECONDS)
+        if streams := self._running().values():
+            for stream in streams:
+                stream.cancel()
+            await asyncio.wait(streams, timeout=STREAM_CLOSE_SECONDS)
+
+    def _running(self) -> dict[Any, asyncio.Task[None]]:
+        return {
+            protocol: task
+            for protocol, details in self.connections.items()
+            if (task := details.get("application_instance")) and not task.done()
+        }
