@@ -15,8 +15,9 @@ $(READY): pyproject.toml constraints.txt
 demo: $(READY)
 	$(BIN)/ooder demo $(if $(PORT),--port $(PORT))
 
+# A file's tests stay in one process, because they share fixtures that are slow to set up.
 test: $(READY)
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadfile $(ARGS)
 
 bench: $(READY)
 	scripts/with-servers $(BIN)/python benchmarks/scaling.py
