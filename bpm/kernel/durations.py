@@ -1,5 +1,6 @@
 """ISO 8601 durations of a fixed length."""
 
+import re
 from datetime import timedelta
 from functools import lru_cache
 
@@ -8,6 +9,7 @@ import isodate
 from bpm.kernel.wording import quote
 
 MAX_DAYS = 36_500
+MAX_WORKING_DAYS = 730
 
 
 @lru_cache(maxsize=1024)
@@ -32,3 +34,18 @@ def parse_duration(text: str) -> timedelta:
     if not timedelta(0) <= duration <= timedelta(days=MAX_DAYS):
         raise ValueError(out_of_range)
     return duration
+
+
+@lru_cache(maxsize=1024)
+def parse_working_duration(text: str) -> tuple[float, float, timedelta]:
+    """Weeks, days and the rest apart, because a working day is not 24 working hours."""
+    whole = parse_duration(text)
+    if whole > timedelta(days=MAX_WORKING_DAYS):
+        raise ValueError(f"{quote(text)} is over {MAX_WORKING_DAYS} days. Shorten it.")
+    weeks, days = (_count(unit, text.upper()) for unit in "WD")
+    return weeks, days, whole - timedelta(weeks=weeks, days=days)
+
+
+def _count(unit: str, text: str) -> float:
+    found = re.search(rf"([\d.,]+){unit}", text)
+    return float(found[1].replace(",", ".")) if found else 0

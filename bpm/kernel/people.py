@@ -1,8 +1,10 @@
-"""A tenant's people at one moment, as plain data."""
+"""A tenant's people and calendar at one moment, as plain data."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+
+from bpm.kernel.calendars import Calendar
 
 ADMIN = "admin"
 AUDITOR = "auditor"
@@ -38,6 +40,7 @@ class Directory:
     people: Mapping[str, Person]
     roles: Mapping[str, tuple[Person, ...]]
     """Every role, with its active members in the order of their usernames."""
+    calendar: Calendar = field(default_factory=Calendar)
 
     def active(self, username: str | None) -> Person | None:
         person = self.people.get(username or "")

@@ -8,9 +8,20 @@ from django.utils.translation import gettext_lazy as _
 
 from bpm.tenants.access import CallerRequest
 from bpm.tenants.admin_site import TenantAdmin, site
+from bpm.tenants.calendar_admin import CalendarAdmin
 from bpm.tenants.forms import MembershipForm
-from bpm.tenants.models import Account, ApiToken, Department, Membership, Role, Tenant
+from bpm.tenants.models import (
+    Account,
+    ApiToken,
+    Department,
+    Membership,
+    Role,
+    Tenant,
+    WorkingCalendar,
+)
 from bpm.tenants.services import BUILT_IN_ROLES, set_password
+
+site.register(WorkingCalendar, CalendarAdmin)
 
 
 @admin.register(Tenant, site=site)

@@ -1,4 +1,4 @@
-"""Each tenant's people, cached in the process and checked against the tenant's stamp."""
+"""Each tenant's people and calendar, cached in the process and checked against its stamp."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from datetime import datetime
 
 from bpm.kernel.errors import Forbidden
 from bpm.kernel.people import Directory, Person
+from bpm.tenants.calendars import load_calendar
 from bpm.tenants.models import Membership, Role, RoleGrant, Tenant
 from bpm.tenants.scope import tenant_scope
 
@@ -73,4 +74,5 @@ def _load(tenant_id: int, stamp: int) -> Directory:
     for person in people.values():
         for role in person.roles if person.active else ():
             roles.setdefault(role, []).append(person)
-    return Directory(tenant_id, stamp, people, {role: tuple(of) for role, of in roles.items()})
+    members = {role: tuple(of) for role, of in roles.items()}
+    return Directory(tenant_id, stamp, people, members, load_calendar())

@@ -10,7 +10,7 @@ from django_scopes import scopes_disabled
 from bpm.kernel.errors import Conflict, Fault, Forbidden, Invalid, NotFound
 from bpm.kernel.people import ADMIN, AUDITOR
 from bpm.tenants.directory import Caller
-from bpm.tenants.models import Account, ApiToken, Membership, Role, Tenant
+from bpm.tenants.models import Account, ApiToken, Membership, Role, Tenant, WorkingCalendar
 from bpm.tenants.scope import tenant_scope
 
 BUILT_IN_ROLES = (ADMIN, AUDITOR)
@@ -29,6 +29,7 @@ def create_tenant(slug: str, name: str = "", time_zone: str = "UTC") -> Tenant:
         raise Conflict("The tenant “%(slug)s” exists already.", slug=slug)
     with tenant_scope(tenant.pk):
         Role.objects.bulk_create(Role(name=role) for role in BUILT_IN_ROLES)
+        WorkingCalendar.objects.create()
     return tenant
 
 

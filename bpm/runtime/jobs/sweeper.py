@@ -13,7 +13,7 @@ from datetime import UTC, datetime, timedelta
 from django.conf import settings
 from django.db import Error, connection
 
-from bpm.runtime.jobs import leases
+from bpm.runtime.jobs import duties, leases
 from bpm.runtime.jobs.leases import JobId
 from bpm.runtime.jobs.running import QUEUES, draining, handlers, run_in_background
 
@@ -68,12 +68,14 @@ class Sweeper(threading.Thread):
 
 sweepers: dict[str, Sweeper] = {}
 """Those of this process, by queue."""
+_duty_threads: list[threading.Thread] = []
 
 
 def start_sweeping() -> None:
     for queue, threads in QUEUES.items():
         sweepers[queue] = Sweeper(queue, threads)
         sweepers[queue].start()
+    _duty_threads.extend(duties.start_threads())
 
 
 def drain() -> None:
@@ -81,5 +83,5 @@ def drain() -> None:
     draining.set()
     for sweeper in sweepers.values():
         sweeper.bell.set()
-    for sweeper in sweepers.values():
-        sweeper.join()
+    for thread in (*sweepers.values(), *_duty_threads):
+        thread.join()

@@ -1,5 +1,6 @@
 from bpm.tenants.models.account import Account
 from bpm.tenants.models.base import Stamped, StampedQuerySet, TenantOwned, TenantQuerySet
+from bpm.tenants.models.calendar import SpecialPeriod, WorkingCalendar
 from bpm.tenants.models.people import Department, Membership, Role, RoleGrant
 from bpm.tenants.models.tenant import Tenant, restamp
 from bpm.tenants.models.token import ApiToken
@@ -11,10 +12,12 @@ __all__ = [
     "Membership",
     "Role",
     "RoleGrant",
+    "SpecialPeriod",
     "Stamped",
     "StampedQuerySet",
     "Tenant",
     "TenantOwned",
     "TenantQuerySet",
+    "WorkingCalendar",
     "restamp",
 ]

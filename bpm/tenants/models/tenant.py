@@ -1,10 +1,15 @@
 import secrets
-import zoneinfo
+from collections.abc import Callable
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db import models
+from django.db import models, transaction
 from django.utils.translation import gettext_lazy as _
+
+from bpm.kernel.instants import zone_names
+
+on_save: list[Callable[["Tenant"], None]] = []
+"""Called in the transaction that saves a tenant."""
 
 
 def new_stamp() -> int:
@@ -13,7 +18,7 @@ def new_stamp() -> int:
 
 
 def validate_time_zone(name: str) -> None:
-    if name not in zoneinfo.available_timezones():
+    if name not in zone_names():
         raise ValidationError(
             _("“%(name)s” is not a time zone. One looks like Europe/Paris."), params={"name": name}
         )
@@ -37,7 +42,10 @@ class Tenant(models.Model):
     def save(self, *args: Any, **kwargs: Any) -> None:
         # Writing back the stamp that was loaded could make a stale cache look current.
         self.stamp = new_stamp()
-        super().save(*args, **kwargs)
+        with transaction.atomic():
+            super().save(*args, **kwargs)
+            for follow in on_save:
+                follow(self)
 
 
 def restamp(tenant_id: int) -> None:
