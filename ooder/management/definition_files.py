@@ -33,7 +33,12 @@ class DefinitionFile:
             raise Invalid.because([Fault(str(path), str(refusal))]) from None
 
     def checked(self, warn: Warn, processes: Container[str] | None = None) -> Definition:
-        known = Known(skills=skills.registered(), processes=processes, work_faults=work_faults)
+        known = Known(
+            skills=skills.registered(),
+            processes=processes,
+            to_add_a_process="Give its file after --with",
+            work_faults=work_faults,
+        )
         try:
             return validate(self.document, known, lambda text: warn(f"{self.path}: {text}"))
         except Invalid as refusal:

@@ -64,7 +64,7 @@ def calling(tmp_path, child, kind="CALL_ACTIVITY", **config):
 def test_it_runs_the_processes_that_it_is_given_to_call(run, tmp_path):
     child = flow("start>end", end=activity("END", outputs={"twice": "n * 2"}))
     parent = calling(tmp_path, child, inputs={"n": "21"}, outputs={"answer": "output.twice"})
-    assert "There is no published process `child`" in run(parent).stderr
+    assert "`child`. Give its file after --with" in run(parent).stderr
     done = run(parent, "--with", "child.json", "flow.json")
     assert (done.returncode, done.stderr) == (0, "")
     assert json.loads(done.stdout)["variables"] == {"answer": 42}

@@ -24,7 +24,8 @@ def check_activity(node: Node, definition: Definition, review: Review) -> None:
     if activity.swim_lane_id:
         review.exists(node.place.at("swimLaneId"), "swimlane", activity.swim_lane_id, review.lanes)
     if (called := config.process_def_id) and called != definition.process_def_id:
-        review.exists(place.at("processDefId"), "published process", called, review.known.processes)
+        names, to_add = review.known.processes, review.known.to_add_a_process
+        review.exists(place.at("processDefId"), "published process", called, names, to_add)
     if node.type is ActivityType.TASK:
         check_work(node, review)
     if node.type is ActivityType.HUMAN:

@@ -21,6 +21,7 @@ class Known:
     roles: Container[str] | None = None
     users: Container[str] | None = None
     processes: Container[str] | None = None
+    to_add_a_process: str = "Publish it first"
     work_faults: Callable[[Activity], Iterable[tuple[str, str]]] = lambda _: ()
     """What the executor of a TASK objects to: a path within `config`, and a message."""
 
@@ -97,10 +98,17 @@ class Review:
             return suggestion(name, names)
         return ""
 
-    def exists(self, place: Place, kind: str, name: str, names: Container[str] | None) -> bool:
+    def exists(
+        self,
+        place: Place,
+        kind: str,
+        name: str,
+        names: Container[str] | None,
+        to_add: str = "Add it",
+    ) -> bool:
         if names is None or name in names:
             return True
-        mend = self.suggest(name, names) or " Add it, or name one that exists."
+        mend = self.suggest(name, names) or f" {to_add}, or name one that exists."
         self.fault(place, f"There is no {kind} {quote(name)}.{mend}")
         return False
 
