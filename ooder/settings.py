@@ -17,6 +17,10 @@ DEBUG = environment.flag("OODER_DEBUG")
 SECRET_KEY = environment.text("OODER_SECRET_KEY") or environment.secret_key(
     OODER_HOME / "secret-key"
 )
+OODER_ENCRYPTION_KEYS = (
+    environment.items("OODER_ENCRYPTION_KEYS")
+    or environment.secret_key(OODER_HOME / "encryption-keys").split()
+)
 
 # Addresses
 
