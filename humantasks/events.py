@@ -107,6 +107,7 @@ CATALOGUE: dict[str, Presenter] = {
     "flow_status_update": _as_stored,
     "flow_event_register": _as_stored,
     "flow_event_matched": _as_stored,
+    "switch_scene_flow": _as_stored,
     "variable_change": _changes,
     "human_operation_bar": _as_stored,
     "human_operation": _as_stored,

@@ -6,6 +6,8 @@ from typing import Any
 from bpm.definitions import publishing
 from bpm.definitions.versions import Published
 from bpm.kernel.errors import Conflict, Forbidden, Invalid, NotFound, Refusal
+from bpm.messaging.events import Sent, event_from
+from bpm.messaging.services import send_as
 from bpm.tenants.directory import Caller, current_directory
 from bpm.tenants.scope import tenant_scope
 from bpm.tenants.services import find_tenant
@@ -60,6 +62,19 @@ class Actor:
         """PAUSE, RESUME or TERMINATE, also where no task is open."""
         fields = {"operation": operation, "comment": comment}
         return services.operate_on_instance(self._caller, instance_id, fields)
+
+    def send_event(
+        self,
+        name: str,
+        correlation_key: str | int | None = None,
+        payload: Mapping[str, Any] | None = None,
+        *,
+        event_id: str | None = None,
+        keep_for: str | None = None,
+    ) -> Sent:
+        """Send a message or, with no key, a signal. For admins."""
+        event = event_from(name, correlation_key, payload, event_id, keep_for)
+        return send_as(self._current(), event)
 
     def _current(self) -> Caller:
         return Caller.of(current_directory(self._caller.tenant_id), self._caller.username)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from bpm.kernel import attempts, nesting, timers, tokens, waits
+from bpm.kernel import attempts, hooks, nesting, timers, tokens, waits
 from bpm.kernel.errors import ExpressionError
 from bpm.kernel.expressions import evaluate
 from bpm.kernel.graph import Node
@@ -17,9 +17,11 @@ from bpm.kernel.vocabulary import ActivityType, HumanMode, Reason, VisitStatus
 def start(run: Run, visit: Visit) -> None:
     node = run.graph.nodes[visit.activity]
     config, whole = node.config, visit.index is None
-    if config.timeout and whole and Alarm.TIMEOUT not in (visit.timers or ()):
-        run.set_timer(visit, Alarm.TIMEOUT, timers.after(run, node, config.timeout))
+    if run.graph.event_branches and visit.status is VisitStatus.PENDING and node.outgoing:
+        hooks.report_completed(run, hooks.completed_by(run, visit))
     try:
+        if config.timeout and whole and Alarm.TIMEOUT not in (visit.timers or ()):
+            run.set_timer(visit, Alarm.TIMEOUT, timers.after(run, node, config.timeout))
         if config.for_each and whole:
             nesting.enter_loop(run, visit, config.for_each.items)
         else:
@@ -40,18 +42,20 @@ def _start_event(run: Run, visit: Visit, _: Node) -> None:
 
 
 def _end_event(run: Run, visit: Visit, node: Node) -> None:
-    hook = waits.hook_behind(run, visit)
-    if hook and waits.joins_back(run.node(hook)) and not node.config.terminate:
+    completed = hooks.completed_by(run, visit)
+    # An END on the branch of a later AUTO_ADVANCE hook ends that branch alone.
+    hook = next((hook for hook in completed if not hooks.merges(run.node(hook))), None)
+    completed = [other for other in completed if not hook or other.number >= hook.number]
+    if hook and hooks.joins_back(run.node(hook)) and not node.config.terminate:
         if limit := count_going_back(run, visit, None):
             escalate(run, visit, *limit, Stage.START)
             return
-        run.report_step(hook, "event_completed")
+        hooks.report_completed(run, completed)
         run.close(visit, VisitStatus.COMPLETED)
         rewind(run, hook)
         return
     visit.output = outputs = evaluate_all(node.config.outputs, run.names(visit))
-    if hook:
-        run.report_step(hook, "event_completed")
+    hooks.report_completed(run, completed)
     if outputs or node.config.outcome:
         ending = Ending(visit.number, node.config.outcome, outputs)
         run.state.scopes[visit.scope].endings.append(ending)
@@ -67,6 +71,8 @@ def _task(run: Run, visit: Visit, node: Node) -> None:
         for name, source in node.config.assign.items():
             names[name] = assigned[name] = evaluate(source, names)
         attempts.succeed(run, visit, assigned, assigned)
+    elif node.config.publish:
+        waits.publish(run, visit, node.config.publish)
     elif node.activity.task_mode:
         attempts.attempt(run, visit, node)
     else:

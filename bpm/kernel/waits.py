@@ -1,19 +1,27 @@
-"""AGENT_EVENT: waiting for a message, a signal or a time, alone or beside a main branch."""
+"""Waiting for a message, a signal or a time, alone or beside a main branch; and publishing."""
+
+from collections.abc import Mapping
 
 from bpm.kernel import splits, timers
-from bpm.kernel.causality import causes
+from bpm.kernel.document import Publication
 from bpm.kernel.errors import ExpressionError
 from bpm.kernel.expressions import evaluate, holds
 from bpm.kernel.graph import Node
 from bpm.kernel.guards import escalate
-from bpm.kernel.routing import finish, send
+from bpm.kernel.routing import evaluate_all, finish, send
 from bpm.kernel.run import Run
-from bpm.kernel.state import JUMP, Alarm, Stage, Subscription, Visit
+from bpm.kernel.state import Alarm, Stage, Subscription, Visit
 from bpm.kernel.values import Json
-from bpm.kernel.vocabulary import EventMergeMode, EventType, Reason, Trigger, VisitStatus
+from bpm.kernel.vocabulary import (
+    EventType,
+    Reason,
+    Trigger,
+    VisitStatus,
+)
 from bpm.kernel.work import JobKind
 
 MAX_KEY_LENGTH = 200
+KEY_RULE = f"a whole number or a text of 1 to {MAX_KEY_LENGTH} characters"
 
 
 def begin(run: Run, visit: Visit, node: Node) -> None:
@@ -36,46 +44,56 @@ def begin(run: Run, visit: Visit, node: Node) -> None:
     if visit.subscription and not _take_offer(run, visit):
         visit.listening = True
         run.subscriptions[visit.number] = visit.subscription
-        if visit.subscription.key is not None:
-            visit.job = run.add_job(JobKind.MATCH, {"visit": visit.number})
+        if (key := visit.subscription.key) is not None:
+            request = {"visit": visit.number, "name": visit.subscription.name, "key": key}
+            visit.job = run.add_job(JobKind.MATCH, request)
+
+
+def publish(run: Run, visit: Visit, publication: Publication) -> None:
+    names, key = run.names(visit), publication.correlation_key
+    request = {
+        "visit": visit.number,
+        "name": publication.name,
+        "key": None if key is None else _evaluate_key(key, names),
+        "payload": evaluate_all(publication.payload, names),
+        "depth": run.state.depth + 1,
+    }
+    visit.job = run.add_job(JobKind.PUBLISH, request)
+    run.mark(visit, VisitStatus.RUNNING)
+
+
+def key_from(value: Json) -> str | None:
+    """A value as a correlation key, or None if it breaks the KEY_RULE."""
+    fits = type(value) in (str, int) and 0 < len(str(value)) <= MAX_KEY_LENGTH
+    return str(value) if fits else None
+
+
+def meets_condition(run: Run, visit: Visit, payload: Json) -> bool:
+    condition = run.node(visit).config.condition
+    return condition is None or holds(condition, {**run.names(visit), "output": payload})
 
 
 def accepts(run: Run, visit: Visit, payload: Json) -> bool:
     """Whether the event meets the wait's condition. One that cannot be judged escalates."""
-    condition = run.node(visit).config.condition
     try:
-        return condition is None or holds(condition, {**run.names(visit), "output": payload})
+        return meets_condition(run, visit, payload)
     except ExpressionError as error:
-        escalate(run, visit, Reason.EXPRESSION_ERROR, str(error), Stage.START)
+        cannot_judge(run, visit, error)
         return False
+
+
+def cannot_judge(run: Run, visit: Visit, error: ExpressionError) -> None:
+    escalate(run, visit, Reason.EXPRESSION_ERROR, str(error), Stage.START)
 
 
 def fire(run: Run, visit: Visit, payload: Json) -> None:
     run.emit("flow_event_matched", _description(visit, run.node(visit)))
-    run.report_step(visit, "event")
     run.release(visit)
     run.mark(visit, VisitStatus.RUNNING)
+    run.report_step(visit, "event")
+    if not visit.forked:  # A plain wait has no branch of its own to run first.
+        run.report_step(visit, "event_completed")
     finish(run, visit, payload, Trigger.EVENT)
-
-
-def hook_behind(run: Run, end: Visit) -> Visit | None:
-    """The hook whose event branch has come to this END."""
-    if not run.node(end).inputs & run.graph.event_branches:
-        return None
-    path = sorted([end, *causes(run, end.arrivals).values()], key=lambda v: -v.number)
-    for arrival in (arrival for visit in path for arrival in visit.arrivals):
-        edge = run.graph.edges[arrival.edge]
-        if (
-            arrival.edge != JUMP
-            and edge.trigger is Trigger.EVENT
-            and edge.source.edges(Trigger.DONE)
-        ):
-            return run.visit(arrival.source)
-    return None
-
-
-def joins_back(node: Node) -> bool:
-    return node.activity.event_merge_mode is EventMergeMode.JOIN_BACK
 
 
 def _key(run: Run, visit: Visit, node: Node) -> str | None:
@@ -84,12 +102,13 @@ def _key(run: Run, visit: Visit, node: Node) -> str | None:
         return None
     if source is None:
         return run.state.correlation_key
-    key = evaluate(source, run.names(visit))
-    if type(key) not in (str, int) or not 0 < len(str(key)) <= MAX_KEY_LENGTH:
-        raise ExpressionError(
-            f"`{source}` must give a whole number or a text of 1 to {MAX_KEY_LENGTH} characters."
-        )
-    return str(key)
+    return _evaluate_key(source, run.names(visit))
+
+
+def _evaluate_key(source: str, names: Mapping[str, Json]) -> str:
+    if (key := key_from(evaluate(source, names))) is None:
+        raise ExpressionError(f"`{source}` must give {KEY_RULE}.")
+    return key
 
 
 def _take_offer(run: Run, visit: Visit) -> bool:

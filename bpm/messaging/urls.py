@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from bpm.messaging.api import EventsView
+
+urlpatterns = [path("events", EventsView.as_view())]

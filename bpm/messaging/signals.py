@@ -1,0 +1,100 @@
+"""A signal goes to all who wait when it is sent, one commit for each.
+
+The sending commit lists them in the database, so a crash loses none, a later wait gets nothing,
+and no process holds the list in memory.
+"""
+
+from functools import partial
+from uuid import UUID
+
+from django.db import connection, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from bpm.kernel.commands import EventArrived
+from bpm.kernel.errors import Invalid
+from bpm.kernel.work import DEFAULT_QUEUE, JobKind
+from bpm.messaging import starts, waiting
+from bpm.messaging.events import Event, Fate, Sent
+from bpm.messaging.models import Recipient, Signal
+from bpm.runtime.jobs.doorbell import ring_for
+from bpm.runtime.jobs.leases import Claimed, JobId
+from bpm.runtime.jobs.running import Turn, draining, run_job
+from bpm.runtime.models import Job, Subscription
+from bpm.runtime.starting import new_id
+
+WOKEN_BY_SENDER = 20
+"""Up to so many subscribers, the sender wakes them itself. More are left to a worker."""
+_BATCH = 200
+
+# The ORM has no INSERT … SELECT.
+_LIST_RECIPIENTS = (
+    f"INSERT INTO {Recipient._meta.db_table} (tenant_id, signal_id, instance_id, visit) "  # noqa: S608
+    f"SELECT tenant_id, %s, instance_id, number FROM {Subscription._meta.db_table} "
+    'WHERE tenant_id = %s AND name = %s AND "key" IS NULL ORDER BY since'
+)
+
+
+def send(tenant_id: int, event: Event) -> Sent:
+    signal = Signal(id=new_id(), payload=event.payload, sender=event.sender)
+    with connection.cursor() as cursor:
+        cursor.execute(_LIST_RECIPIENTS, [signal.id.hex, tenant_id, event.name])
+        subscribers = cursor.rowcount
+    if subscribers:
+        signal.save(force_insert=True)
+        # The job belongs to no instance, so the signal's id stands in for one.
+        Job.objects.create(
+            instance_id=signal.id,
+            number=1,
+            kind=JobKind.BROADCAST,
+            queue=DEFAULT_QUEUE,
+            request={},
+            due_at=timezone.now(),
+        )
+        wake = run_job if subscribers <= WOKEN_BY_SENDER else partial(ring_for, queue=DEFAULT_QUEUE)
+        transaction.on_commit(lambda: wake(JobId(signal.id, 1)), robust=True)
+    return Sent(Fate.BROADCAST, starts.start_processes(tenant_id, event), subscribers)
+
+
+def broadcast(job: Claimed, turn: Turn) -> None:
+    signal = Signal.objects.get(pk=job.id.instance_id)
+    while batch := list(_recipients(signal.id)[:_BATCH]):
+        if draining.is_set():
+            _hand_back(job)
+            return
+        for recipient in batch:
+            _wake(signal, recipient)
+    with transaction.atomic():
+        signal.delete()
+        Job.objects.filter(pk=job.id).delete()
+
+
+def skip_recipient(job: Claimed, reason: str) -> None:
+    """The job keeps failing at its next recipient, which must not hold up all the others."""
+    if recipient := _recipients(job.id.instance_id).first():
+        _give_up_on(recipient, reason)
+    _hand_back(job)
+
+
+def _recipients(signal_id: UUID) -> QuerySet[Recipient]:
+    return Recipient.objects.filter(signal=signal_id).order_by("pk")
+
+
+def _wake(signal: Signal, recipient: Recipient) -> None:
+    """Doing it twice is harmless: a visit takes one event, and then no longer listens."""
+    arrived = EventArrived(recipient.visit, signal.payload)
+    try:
+        waiting.execute_if_wanted(signal.tenant_id, recipient.instance_id, arrived, signal.sender)
+    except Invalid as refusal:
+        _give_up_on(recipient, str(refusal))
+    else:
+        recipient.delete()
+
+
+def _give_up_on(recipient: Recipient, reason: str) -> None:
+    waiting.ask_for_help(recipient.tenant_id, recipient.instance_id, recipient.visit, reason)
+    recipient.delete()
+
+
+def _hand_back(job: Claimed) -> None:
+    Job.objects.filter(pk=job.id, claims=job.claims).update(claims=0, due_at=timezone.now())
