@@ -9,6 +9,7 @@ import msgspec
 
 from bpm.kernel.state import State
 from bpm.kernel.values import Variables
+from bpm.runtime.bulk import Bulk, decode_bulk
 from bpm.runtime.models import Instance
 
 decode_state = msgspec.json.Decoder(State, float_hook=Decimal).decode
@@ -34,9 +35,29 @@ class Head(msgspec.Struct, omit_defaults=True):
     parent_id: UUID | None = None
     root_id: UUID | None = None
     ordinal: int = 0
+    bulk: Bulk | None = None
+
+    def unpack(self, stored: str | None) -> "Head":
+        """Make a head that was just read whole."""
+        if stored:
+            self.bulk = decode_bulk(stored)
+            self.bulk.put_back(self.state, self.variables)
+        return self
+
+    def pack(self) -> tuple["Head", bool]:
+        """The row to store, and whether its `bulk` is to be written."""
+        if len(self.state.scopes) <= 1 and not self.bulk:
+            return self, False
+        before, self.bulk = self.bulk, Bulk.of(self.state, self.variables)
+        if not self.bulk:
+            return self, before is not None
+        state, variables = self.bulk.taken_from(self.state, self.variables)
+        bulk = None if self.bulk.is_same_as(before) else self.bulk
+        row = msgspec.structs.replace(self, state=state, variables=variables, bulk=bulk)
+        return row, bulk is not None
 
 
 def head_of(row: Instance) -> Head:
     columns: dict[str, Any] = {name: getattr(row, name) for name in Head.__struct_fields__}
     columns["state"] = decode_state(row.state)
-    return Head(**columns)
+    return Head(**columns).unpack(row.bulk)

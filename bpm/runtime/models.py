@@ -49,6 +49,8 @@ class Instance(RuntimeRow):
     """The one at the top of that chain."""
     ordinal = models.IntegerField(default=0)
     """Counts the root's descendants, from its grandchildren down."""
+    bulk = models.TextField(null=True)  # noqa: DJ001
+    """The long lists of `state` and `variables`, which hold blanks for them, during a forEach."""
 
     class Meta:
         verbose_name = _("request")

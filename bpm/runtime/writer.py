@@ -50,6 +50,7 @@ class Commit:
     head: Head
     version: Published
     run: Run
+    actor: str = ""
 
 
 Claimer: TypeAlias = Callable[[list[Job]], list[Job]]
@@ -136,7 +137,7 @@ def _write(
         step(run, command)
         if not store.flush(_changes(head, run, actor, lease, claim_all)):
             raise Stale("This has just been changed by someone else. Try again.")
-        return Commit(head, version, run)
+        return Commit(head, version, run, actor)
 
     with tenant_scope(tenant_id):
         if store.atomic_flush and not nested:

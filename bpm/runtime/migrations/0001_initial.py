@@ -39,6 +39,7 @@ class Migration(migrations.Migration):
                 ("parent_id", models.UUIDField(null=True)),
                 ("root_id", models.UUIDField(null=True)),
                 ("ordinal", models.IntegerField(default=0)),
+                ("bulk", models.TextField(null=True)),
                 (
                     "tenant",
                     models.ForeignKey(

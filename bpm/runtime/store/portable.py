@@ -19,10 +19,13 @@ class PortableStore(Store):
         return next(((head_of(row), row.stamp) for row in found), None)
 
     def flush(self, changes: Changes) -> bool:
-        head, lease = changes.head, changes.lease
+        (head, with_bulk), lease = changes.head.pack(), changes.lease
         if lease and not Job.objects.filter(pk=(head.id, lease.job), claims=lease.claims).exists():
             return False
         columns = asdict(head) | {"state": dumps(head.state).decode()}
+        bulk = columns.pop("bulk")
+        if with_bulk:
+            columns["bulk"] = dumps(bulk).decode() if bulk else None
         if changes.is_new:
             if Instance.objects.filter(pk=head.id).exists():
                 return False

@@ -24,6 +24,7 @@ _INSTANCE = Instance._meta.db_table
 _TENANT = Tenant._meta.db_table
 _STATE = Head.__struct_fields__.index("state")
 _VARIABLES = Head.__struct_fields__.index("variables")
+_BULK = Head.__struct_fields__.index("bulk")
 _LOAD = (
     f"SELECT {', '.join(f'i.{name}' for name in Head.__struct_fields__)}, t.stamp "  # noqa: S608
     f"FROM {_INSTANCE} i JOIN {_TENANT} t ON t.id = i.tenant_id WHERE i.id = %s AND t.id = %s"
@@ -40,16 +41,18 @@ class PostgresStore(Store):
         *columns, stamp = row
         columns[_STATE] = decode_state(columns[_STATE])
         columns[_VARIABLES] = loads(columns[_VARIABLES])
-        return Head(*columns), stamp
+        return Head(*columns).unpack(columns[_BULK]), stamp
 
     def flush(self, changes: Changes) -> bool:
-        head, saved, deleted = changes.head, changes.saved, changes.deleted
+        (head, with_bulk), saved, deleted = changes.head.pack(), changes.saved, changes.deleted
         values: list[object] = [dumps(head).decode(), changes.stamp]
         if not changes.is_new:
             values += [head.id, *(changes.lease or ())]
         values += [dumps(rows).decode() for rows in saved.values()]
         values += [f"{{{','.join(map(str, numbers))}}}" for numbers in deleted.values()]
-        statement = _statement(changes.is_new, bool(changes.lease), tuple(saved), tuple(deleted))
+        statement = _statement(
+            changes.is_new, bool(changes.lease), with_bulk, tuple(saved), tuple(deleted)
+        )
         return self._fetch(statement, values) is not None
 
     def _fetch(self, statement: str, values: Sequence[Any]) -> Any:
@@ -72,16 +75,19 @@ class PostgresStore(Store):
 def _statement(
     is_new: bool,
     leased: bool,
+    with_bulk: bool,
     saved: tuple[type[InstancePart], ...],
     deleted: tuple[type[InstancePart], ...],
 ) -> str:
     parts = [_save(model, is_new) for model in saved] + [_delete(model) for model in deleted]
     named = "".join(f", part{number} AS ({part})" for number, part in enumerate(parts))
-    return f"WITH head AS ({_head(is_new, leased)}){named} SELECT 1 FROM head"  # noqa: S608
+    return f"WITH head AS ({_head(is_new, leased, with_bulk)}){named} SELECT 1 FROM head"  # noqa: S608
 
 
-def _head(is_new: bool, leased: bool) -> str:
-    fields = list(Instance._meta.concrete_fields)
+def _head(is_new: bool, leased: bool, with_bulk: bool) -> str:
+    fields = [
+        field for field in Instance._meta.concrete_fields if with_bulk or field.name != "bulk"
+    ]
     source = (
         f"FROM json_populate_record(null::{_INSTANCE}, %s) r "
         f"JOIN {_TENANT} t ON t.id = r.tenant_id AND t.stamp = %s"
