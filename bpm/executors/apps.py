@@ -3,18 +3,22 @@ from importlib import import_module
 from django.apps import AppConfig
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
+from django.utils.translation import gettext_lazy as _
 
 from bpm.executors.base import register
+from bpm.executors.scripts.executor import ScriptExecutor
 from bpm.executors.service import ServiceExecutor
 from bpm.executors.skill import SkillExecutor
 
 
 class ExecutorsConfig(AppConfig):
     name = "bpm.executors"
+    verbose_name = _("Integrations")
 
     def ready(self) -> None:
         register(SkillExecutor())
         register(ServiceExecutor())
+        register(ScriptExecutor())
         for module in settings.OODER_SKILLS:
             try:
                 import_module(module)

@@ -7,7 +7,8 @@ from typing import ClassVar
 
 from bpm.kernel.document import Activity
 from bpm.kernel.errors import WorkFailed
-from bpm.kernel.values import Json
+from bpm.kernel.expressions import evaluate
+from bpm.kernel.values import Json, Variables
 from bpm.kernel.work import Result
 
 
@@ -53,26 +54,47 @@ _executors: dict[str, Executor] = {}
 
 
 def register(executor: Executor) -> None:
+    taken = _executors.get(executor.name)
+    # By the name of its class, because reloading a module defines the class again.
+    if taken and str(type(taken)) != str(type(executor)):
+        raise ValueError(f"The executor name {executor.name!r} is taken by {type(taken)}.")
     _executors[executor.name] = executor
+
+
+def inputs_of(activity: Activity, names: Mapping[str, Json]) -> Variables:
+    return {name: evaluate(text, names) for name, text in activity.config.inputs.items()}
 
 
 def executor_named(name: str) -> Executor:
     try:
         return _executors[name]
     except KeyError:
-        raise WorkFailed(f"This server has no executor called {name!r}.") from None
+        raise WorkFailed(_missing(name)) from None
 
 
 def executor_for(activity: Activity) -> Executor:
-    for executor in _executors.values():
-        if executor.handles(activity):
-            return executor
+    if executor := _handler_of(activity):
+        return executor
+    if name := activity.config.executor:
+        raise WorkFailed(_missing(name))
     kind = activity.task_mode or activity.activity_type
     raise WorkFailed(f"This server has no executor for {kind} activities.")
 
 
 def work_faults(activity: Activity, tenant_id: int | None = None) -> Iterator[tuple[str, str]]:
     """`tenant_id` is None for a file that is checked outside any tenant."""
+    if executor := _handler_of(activity):
+        yield from executor.faults(activity, tenant_id)
+    elif name := activity.config.executor:
+        yield "executor", _missing(name)
+
+
+def _handler_of(activity: Activity) -> Executor | None:
     for executor in _executors.values():
         if executor.handles(activity):
-            yield from executor.faults(activity, tenant_id)
+            return executor
+    return None
+
+
+def _missing(name: str) -> str:
+    return f"This server has no executor called {name!r}. Name its module in OODER_SKILLS."

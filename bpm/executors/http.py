@@ -1,7 +1,7 @@
 """One HTTP call, with its answer as process data."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import closing
 from functools import cache
 
@@ -28,13 +28,14 @@ def call(
     headers: Mapping[str, str],
     body: str | None,
     idempotency_key: str,
+    within: Callable[[httpx2.URL], bool] = lambda url: True,
 ) -> Json:
-    """Give `{status, headers, body}`, or raise `WorkFailed`."""
+    """Give `{status, headers, body}`, or raise `WorkFailed`. `within` confines redirects too."""
     request = _request(method, url, headers, body, idempotency_key)
     try:
         with (
             outgoing.deadline(MAX_SECONDS),
-            closing(_send(request, headers)) as response,
+            closing(_send(request, headers, within)) as response,
         ):
             if response.is_error:
                 phrase = httpx2.codes.get_reason_phrase(response.status_code)
@@ -81,9 +82,13 @@ def _request(
     return request
 
 
-def _send(request: httpx2.Request, own_headers: Mapping[str, str]) -> httpx2.Response:
+def _send(
+    request: httpx2.Request, own_headers: Mapping[str, str], within: Callable[[httpx2.URL], bool]
+) -> httpx2.Response:
     """Follow redirects here: the client would read their bodies with no limit on size."""
     for _ in range(MAX_REDIRECTS + 1):
+        if not within(request.url):
+            raise WorkFailed("the URL or a redirect leads outside the connection's address")
         response = _client().send(request, stream=True)
         if not response.has_redirect_location:
             return response

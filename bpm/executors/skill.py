@@ -5,10 +5,9 @@ from collections.abc import Callable, Mapping
 from copy import deepcopy
 from functools import cache
 
-from bpm.executors.base import Attempt, Executor
+from bpm.executors.base import Attempt, Executor, inputs_of
 from bpm.kernel.document import Activity
 from bpm.kernel.errors import Invalid, WorkFailed
-from bpm.kernel.expressions import evaluate
 from bpm.kernel.values import Json, clean
 from bpm.kernel.vocabulary import TaskMode
 from bpm.kernel.work import Result
@@ -26,8 +25,7 @@ class SkillExecutor(Executor):
         return skill is not None and skill.inline
 
     def prepare(self, activity: Activity, names: Mapping[str, Json]) -> Json:
-        inputs = {name: evaluate(text, names) for name, text in activity.config.inputs.items()}
-        return {"skillId": activity.skill_id, "inputs": inputs}
+        return {"skillId": activity.skill_id, "inputs": inputs_of(activity, names)}
 
     def run(self, request: Json, attempt: Attempt) -> Result:
         skill = registered().get(request["skillId"])

@@ -17,7 +17,11 @@ _MAX_DOUBLINGS = 20
 
 
 def attempt(run: Run, visit: Visit, node: Node) -> None:
-    work = run.host.prepare(node, run.names(visit))
+    try:
+        work = run.host.prepare(node, run.names(visit))
+    except WorkFailed as failure:  # Its executor has gone since the process was published.
+        fail(run, visit, str(failure))
+        return
     if not work.inline:
         request = {
             "visit": visit.number,

@@ -1,13 +1,19 @@
+import re
 import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+import yaml
 
 from bpm.executors.base import Attempt, executor_for, executor_named
 from bpm.kernel.document import Activity
 from bpm.kernel.values import dumps, loads
+from bpm.runtime.jobs.running import run_due_jobs
+from ooder.api import Actor
+from tests.flows import flow
 
 
 @pytest.fixture
@@ -71,3 +77,31 @@ def supplier(settings):
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()
+
+
+@pytest.fixture
+def run_process(acme):
+    """Publish these steps as a chain, start it, do its jobs, and give the instance."""
+
+    def run(steps, **variables):
+        ids = [step["activityId"] for step in steps]
+        by_id = dict(zip(ids, steps, strict=True))
+        definition = flow(">".join(["start", *ids, "end"]), guard={"maxRetry": 0}, **by_id)
+        Actor("acme", "root").publish(definition)
+        started = Actor("acme", "ann").start(definition["processDefId"], variables)
+        run_due_jobs()
+        return Actor("acme", "root").instance(started.id)
+
+    return run
+
+
+@pytest.fixture
+def examples():
+    """The code blocks of one language on a page of the manual."""
+
+    def examples(page, language):
+        text = (Path(__file__).parents[2] / "docs" / page).read_text()
+        blocks = re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+        return yaml.safe_load("".join(blocks)) if language == "yaml" else blocks
+
+    return examples

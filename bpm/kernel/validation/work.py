@@ -6,8 +6,9 @@ from bpm.kernel.document import Http
 from bpm.kernel.validation.review import Node, Place, Review
 from bpm.kernel.wording import quote
 
-_HEADER_NAME = re.compile(r"[-\w!#$%&'*+.^`|~]+", re.ASCII)
+HEADER_NAME = re.compile(r"[-\w!#$%&'*+.^`|~]+", re.ASCII)
 _URL_START = re.compile(r"https?://\S|\{\{", re.IGNORECASE)
+_ABSOLUTE_URL = re.compile(r"\s*(\w+:)?//")
 
 
 def check_work(node: Node, review: Review) -> None:
@@ -19,10 +20,12 @@ def check_work(node: Node, review: Review) -> None:
 
 
 def _check_http(http: Http, place: Place, review: Review) -> None:
-    if not _URL_START.match(http.url):
+    if http.connection and _ABSOLUTE_URL.match(http.url):
+        review.fault(place.at("url"), "The connection gives the address. Write only the path.")
+    elif not http.connection and not _URL_START.match(http.url):
         review.fault(place.at("url"), f"{quote(http.url)} is no web address. Start with https://.")
     for name in http.headers:
-        if not _HEADER_NAME.fullmatch(name):
+        if not HEADER_NAME.fullmatch(name):
             review.fault(
                 place.at("headers"), f"{quote(name)} cannot name a header. Use letters and hyphens."
             )

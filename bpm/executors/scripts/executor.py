@@ -1,0 +1,91 @@
+"""SCRIPT tasks with a `source`: run a program in the sandbox of its language."""
+
+from collections.abc import Iterator, Mapping
+from importlib import import_module
+from typing import Protocol, cast
+
+from bpm.executors.base import Attempt, Executor
+from bpm.executors.scripts import limits
+from bpm.executors.scripts.limits import ScriptFailed
+from bpm.kernel.document import Activity
+from bpm.kernel.durations import parse_duration
+from bpm.kernel.errors import Invalid
+from bpm.kernel.values import Json, Variables, clean, dumps, loads, same
+from bpm.kernel.vocabulary import Language, TaskMode
+from bpm.kernel.work import Result
+
+
+class Sandbox(Protocol):
+    """The module of one language. Each function raises `ScriptFailed`."""
+
+    def check(self, source: str) -> None:
+        """Compile the script, and run none of it."""
+
+    def visible(self, source: str, names: Mapping[str, Json]) -> Variables:
+        """The variables that the script can read."""
+
+    def run(self, source: str, variables: Variables, seconds: float) -> Variables: ...
+
+
+class ScriptExecutor(Executor):
+    name = "script"
+
+    def handles(self, activity: Activity) -> bool:
+        return activity.task_mode is TaskMode.SCRIPT and activity.config.language is not None
+
+    def faults(self, activity: Activity, tenant_id: int | None) -> Iterator[tuple[str, str]]:
+        config = activity.config
+        if not 0 < _seconds(activity) <= limits.MAX_SECONDS:
+            yield "timeLimit", f"Give a time above zero, and {limits.MAX_SECONDS:g} s at most."
+        if not (config.source and config.language):
+            return
+        if len(config.source) > limits.MAX_SOURCE_LENGTH:
+            yield "source", f"A script has {limits.MAX_SOURCE_LENGTH} characters at most."
+            return
+        try:
+            _sandbox(config.language).check(config.source)
+        except ScriptFailed as failure:
+            place = f"Line {failure.line} of the script" if failure.line else "The script"
+            yield "source", f"{place} cannot be read: {failure.cause}."
+
+    def prepare(self, activity: Activity, names: Mapping[str, Json]) -> Json:
+        language, source = activity.config.language, activity.config.source
+        assert language is not None
+        assert source is not None, "publishing refuses a script without one"
+        return {
+            "language": language,
+            "source": source,
+            "seconds": _seconds(activity),
+            # As text, so that storing the job changes neither the order of keys nor a decimal.
+            "variables": dumps(_sandbox(language).visible(source, names)).decode(),
+        }
+
+    def run(self, request: Json, attempt: Attempt) -> Result:
+        before = loads(request["variables"])
+        sandbox = _sandbox(Language(request["language"]))
+        returned = sandbox.run(request["source"], before, float(request["seconds"]))
+        try:
+            output = clean({name: _named(name, value) for name, value in returned.items()}, "it")
+        except Invalid as refusal:
+            raise ScriptFailed(f"its result cannot be kept, because {refusal}") from None
+        # Writing back a value as it was read would undo what a parallel branch did meanwhile.
+        changed = {
+            name: value
+            for name, value in output.items()
+            if name not in before or not same(before[name], value)
+        }
+        return Result(output, changed)
+
+
+def _named(name: str, value: object) -> Json:
+    return clean(value, f"`{name}`")
+
+
+def _seconds(activity: Activity) -> float:
+    limit = activity.config.time_limit
+    return parse_duration(limit).total_seconds() if limit else limits.DEFAULT_SECONDS
+
+
+def _sandbox(language: Language) -> Sandbox:
+    # Most processes run no script, and should not pay for loading an interpreter.
+    return cast("Sandbox", import_module(f"{__package__}.{language}"))
