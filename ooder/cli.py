@@ -14,6 +14,7 @@ COMMANDS = {
     "tenant": "Create a tenant",
     "people": "Import people from a file, or set a password",
     "token": "Create API tokens",
+    "reencrypt": "Encrypt every stored secret with the newest key",
 }
 THROW_AWAY = {"run", "validate"}
 """These get an empty data folder and no servers, so they cannot touch real data."""
@@ -51,7 +52,7 @@ def main() -> None:
 
 
 def _usage() -> str:
-    commands = "".join(f"  {name:<10}{summary}\n" for name, summary in COMMANDS.items())
+    commands = "".join(f"  {name:<11}{summary}\n" for name, summary in COMMANDS.items())
     return (
         f"usage: ooder COMMAND [OPTIONS]\n\n{commands}\n"
         "`ooder COMMAND --help` explains one. `ooder help` lists Django's commands too.\n"
