@@ -16,8 +16,9 @@ demo: $(READY)
 	$(BIN)/ooder demo $(if $(PORT),--port $(PORT))
 
 # A file's tests stay in one process, because they share fixtures that are slow to set up.
+# Sorted by size, the few long browser tests would come last and leave the other cores idle.
 test: $(READY)
-	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 bench: $(READY)
 	scripts/with-servers $(BIN)/python benchmarks/scaling.py
