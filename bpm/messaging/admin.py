@@ -17,7 +17,7 @@ class MessageAdmin(TenantAdmin[Message]):
     list_display = ["name", "key", "sent_by", "sent_at", "expires_at"]
     search_fields = ["name", "key"]
     ordering = ["-pk"]
-    fields = [*list_display, "content"]
+    fields = ["name", "key", "sent_by", "sent_at", "expires_at", "content"]
 
     class Media:
         css = {"all": ["definitions/admin.css"]}

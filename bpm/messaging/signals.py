@@ -25,7 +25,9 @@ from bpm.runtime.starting import new_id
 
 WOKEN_BY_SENDER = 20
 """Up to so many subscribers, the sender wakes them itself. More are left to a worker."""
-_BATCH = 200
+_BATCH = 25
+_SQLITE_PAUSE_SECONDS = 0.11
+"""SQLite does not queue its writers: they look again each 100 ms, and would find it always busy."""
 
 # The ORM has no INSERT … SELECT.
 _LIST_RECIPIENTS = (
@@ -64,6 +66,8 @@ def broadcast(job: Claimed, turn: Turn) -> None:
             return
         for recipient in batch:
             _wake(signal, recipient)
+        if connection.vendor == "sqlite" and len(batch) == _BATCH:
+            draining.wait(_SQLITE_PAUSE_SECONDS)
     with transaction.atomic():
         signal.delete()
         Job.objects.filter(pk=job.id).delete()

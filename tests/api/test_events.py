@@ -67,6 +67,13 @@ def test_an_escalation_offers_the_admin_its_task(rest, acme):
     assert escalation["reasonCode"] == task["reasonCode"] == "EXPRESSION_ERROR"
     assert escalation["taskId"] == task["id"]
     assert "INTERVENE_EXCEPTION" in escalation["availableOperations"]
+    assert (escalation["failedActivityId"], escalation["humanMode"]) == (
+        escalation["interventionActivityId"],
+        "EXCEPTION_INTERVENTION",
+    )
+    assert escalation["interventionRequired"] is True
+    assert escalation["guardPausedReason"]
+    assert escalation["exceptionContext"].keys() == {"visit", "stage", "attempts"}
 
 
 def test_a_hidden_variable_is_in_no_event_and_leaves_no_gap(rest, acme):
