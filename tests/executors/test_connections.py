@@ -38,7 +38,8 @@ def order(**http):
 
 def everything_stored():
     with scopes_disabled():
-        return str([list(model._base_manager.values()) for model in apps.get_models()])
+        tables = [model for model in apps.get_models() if model._meta.managed]
+        return str([list(model._base_manager.values()) for model in tables])
 
 
 def test_an_echoed_secret_is_stored_nowhere(erp, supplier, run_process, examples, caplog):

@@ -75,6 +75,12 @@ total = _draft
     assert script("python", source, given) == {"tags": ["seen"], "total": 4}
 
 
+def test_what_a_script_only_reads_does_not_count_as_its_result(script):
+    given = {"old": "a" * 3_000_000, "new": "b" * 3_000_000}
+
+    assert script("python", "differs = old != new", given) == {"differs": True}
+
+
 def test_javascript_does_not_round_what_it_only_passes_on(script):
     source = main("await 0; params.order.seen = true; console.log(1); return params")
     given = {"amount": LONG, "id": 2**60 + 1, "order": {"lines": [LONG]}}
@@ -157,6 +163,7 @@ def test_scripts_share_nothing_even_at_the_same_time(script):
         ({"language": "python", "source": "x = 1\n\n\ndel x"}, "Line 4 .*'del'"),
         ({"language": "python", "source": "x = " + "-" * 9000 + "1"}, "nested too deeply"),
         ({"language": "python", "source": "#" * 50_001}, "50000 characters"),
+        ({"language": "python", "source": "x = 1", "timeLimit": "soon"}, "not an ISO 8601"),
         ({"language": "python", "source": "x = 1", "timeLimit": "PT2M"}, "60 s at most"),
         ({"language": "javascript", "source": main("let x = (;")}, "Line 2 of the script"),
     ],

@@ -1,6 +1,7 @@
 """SCRIPT tasks with a `source`: run a program in the sandbox of its language."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from importlib import import_module
 from typing import Protocol, cast
 
@@ -35,8 +36,9 @@ class ScriptExecutor(Executor):
 
     def faults(self, activity: Activity, tenant_id: int | None) -> Iterator[tuple[str, str]]:
         config = activity.config
-        if not 0 < _seconds(activity) <= limits.MAX_SECONDS:
-            yield "timeLimit", f"Give a time above zero, and {limits.MAX_SECONDS:g} s at most."
+        with suppress(ValueError):  # The validator reports a malformed duration itself.
+            if not 0 < _seconds(activity) <= limits.MAX_SECONDS:
+                yield "timeLimit", f"Give a time above zero, and {limits.MAX_SECONDS:g} s at most."
         if not (config.source and config.language):
             return
         if len(config.source) > limits.MAX_SOURCE_LENGTH:

@@ -7,6 +7,7 @@ DEFAULT_SECONDS = 10.0
 MAX_SECONDS = 60.0
 MAX_MEMORY_MIB = 64
 MAX_SOURCE_LENGTH = 50_000
+MAX_CAUSE_LENGTH = 900
 
 OUT_OF_MEMORY = f"it needed more than {MAX_MEMORY_MIB} MiB of memory"
 TOO_MUCH_OUTPUT = f"its result is larger than {MAX_BYTES} bytes"

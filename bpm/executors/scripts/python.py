@@ -17,17 +17,24 @@ from pydantic_monty import (
 from bpm.executors.scripts import limits
 from bpm.executors.scripts.exact import PRELUDE, Program, rewrite
 from bpm.executors.scripts.limits import ScriptFailed
-from bpm.kernel.values import MAX_BYTES, Json, Variables, same
+from bpm.kernel.values import MAX_BYTES, Json, Variables
 
 _MAX_PROCESSES = 8
-_SCRIPT_FEED = "<python-input-1>"
+_SCRIPT_FEED = "<python-input-2>"
 # The result is first measured inside, where doing so counts against the script's own limits.
 # That also refuses a cycle, which Monty would hand over as the text "[...]".
 _COLLECT = f"""
 from json import dumps as __dumps
 
-def __collect(scope, names, len=len, str=str):
-    found = {{name: value for name, value in scope.items() if name in names}}
+def __remember(scope, names, repr=repr):
+    return {{name: repr(scope[name]) for name in names}}
+
+def __collect(scope, assigned, read, len=len, repr=repr, str=str):
+    found = {{
+        name: value
+        for name, value in scope.items()
+        if name in assigned or name in read and repr(value) != read[name]
+    }}
     text = __dumps(found, default=str, skipkeys=True, ensure_ascii=False)
     return found if len(text) <= {2 * MAX_BYTES} else None
 """
@@ -52,19 +59,20 @@ def visible(source: str, names: Mapping[str, Json]) -> Variables:
 def run(source: str, variables: Variables, seconds: float) -> Variables:
     program = rewrite(source)
     wanted = {name for name in program.mentioned - program.defined if not name.startswith("_")}
+    assigned = wanted & program.assigned
+    read = (wanted - assigned) & variables.keys()  # These may still be changed in place.
     with _session(program, seconds) as session:
+        session.feed_run(
+            "__read = __remember(locals(), __read)",
+            inputs={**variables, "__assigned": assigned, "__read": read},
+        )
         found = session.feed_run(
-            f"{program.code}\n__collect(locals(), __wanted)",
-            inputs={**variables, "__wanted": wanted},
+            f"{program.code}\n__collect(locals(), __assigned, __read)",
             print_callback=lambda stream, text: None,
         )
     if not isinstance(found, dict) or not _fits(found):
         raise ScriptFailed(limits.TOO_MUCH_OUTPUT)
-    return {
-        name: value
-        for name, value in found.items()
-        if name in program.assigned or not same(variables.get(name), value)
-    }
+    return found
 
 
 @cache
@@ -96,12 +104,12 @@ def _session(program: Program, seconds: float) -> Iterator[MontySession]:
 
 
 def _cause(error: MontyError, seconds: float) -> str:
-    match error.exception():
-        case MemoryError():
-            return limits.OUT_OF_MEMORY
-        case TimeoutError() if "limit" in str(error):
-            return limits.out_of_time(seconds)
-    return str(error)
+    cause = str(error)[: limits.MAX_CAUSE_LENGTH]
+    if cause.startswith("MemoryError"):
+        return limits.OUT_OF_MEMORY
+    if cause.startswith("TimeoutError") and "limit" in cause:
+        return limits.out_of_time(seconds)
+    return cause
 
 
 def _fits(result: object) -> bool:
