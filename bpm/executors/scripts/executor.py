@@ -1,7 +1,6 @@
 """SCRIPT tasks with a `source`: run a program in the sandbox of its language."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from importlib import import_module
 from typing import Protocol, cast
 
@@ -36,9 +35,11 @@ class ScriptExecutor(Executor):
 
     def faults(self, activity: Activity, tenant_id: int | None) -> Iterator[tuple[str, str]]:
         config = activity.config
-        with suppress(ValueError):  # The validator reports a malformed duration itself.
+        try:
             if not 0 < _seconds(activity) <= limits.MAX_SECONDS:
                 yield "timeLimit", f"Give a time above zero, and {limits.MAX_SECONDS:g} s at most."
+        except ValueError as malformed:
+            yield "timeLimit", str(malformed)
         if not (config.source and config.language):
             return
         if len(config.source) > limits.MAX_SOURCE_LENGTH:
