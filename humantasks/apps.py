@@ -6,6 +6,6 @@ class HumanTasksConfig(AppConfig):
 
     def ready(self) -> None:
         from bpm.runtime.host import DatabaseHost
-        from humantasks.rules.assignment import staff
+        from humantasks.rules.hooks import RULES
 
-        DatabaseHost.staffing = staff
+        DatabaseHost.humans = RULES

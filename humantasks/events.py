@@ -38,13 +38,14 @@ def _activity(node: Node) -> Variables:
 def _task(instance: SeenInstance, number: int | None) -> Variables:
     """The task as it is now, so a replayed event never offers what can no longer be done."""
     if number is None:
-        return {"taskId": None, "availableOperations": []}
+        return {"taskId": None, "availableOperations": [], "availableExtras": []}
     task = instance.task(number)
     return {
         "taskId": task.id,
         "taskStatus": task.status,
         "humanMode": task.human_mode,
         "availableOperations": task.available_operations,
+        "availableExtras": task.available_extras,
     }
 
 
@@ -111,6 +112,10 @@ CATALOGUE: dict[str, Presenter] = {
     "variable_change": _changes,
     "human_operation_bar": _as_stored,
     "human_operation": _as_stored,
+    "task_reminder": _as_stored,
+    "task_overdue": _as_stored,
+    "task_escalated": _as_stored,
+    "task_handed_back": _as_stored,
     "approval_lapsed": _lapse,
     "guard_escalation": _escalation,
     "flow_complete": _complete,

@@ -28,7 +28,7 @@ from bpm.runtime.host import DatabaseHost, record
 from bpm.tenants.directory import Caller
 from bpm.tenants.scope import tenant_scope
 from humantasks import hiding
-from humantasks.rules import rights
+from humantasks.rules import holding, rights
 
 MAX_CHILDREN_SHOWN = 100
 
@@ -122,6 +122,10 @@ class SeenInstance:
         """What the caller may do to the instance as a whole."""
         return rights.available_operations(self.run, None, self.caller.person)
 
+    @property
+    def available_extras(self) -> list[Operation]:
+        return rights.available_operations(self.run, None, self.caller.person, extras=True)
+
     @cached_property
     def hidden(self) -> frozenset[str]:
         """The variables that any task of the caller's hides, here or across a call."""
@@ -203,7 +207,8 @@ class SeenInstance:
         return {name for end in ends for name in hiding.telling(end.config.outputs, hidden)}
 
     def _own(self, tasks: Iterable["SeenTask"]) -> list["SeenTask"]:
-        return [task for task in tasks if rights.holds_or_held(task.record, self.caller.person)]
+        person = self.caller.person
+        return [task for task in tasks if holding.holds_or_held(self.run, task.record, person)]
 
 
 @dataclass(frozen=True, repr=False)
@@ -244,12 +249,17 @@ class SeenTask:
 
     @property
     def is_mine(self) -> bool:
-        return rights.holds(self.record, self.instance.caller.person)
+        return holding.holds(self.instance.run, self.record, self.instance.caller.person)
 
     @property
     def available_operations(self) -> list[Operation]:
         instance = self.instance
         return rights.available_operations(instance.run, self.record, instance.caller.person)
+
+    @property
+    def available_extras(self) -> list[Operation]:
+        run, person = self.instance.run, self.instance.caller.person
+        return rights.available_operations(run, self.record, person, extras=True)
 
 
 def load_tasks(instances: Sequence[SeenInstance]) -> None:

@@ -7,6 +7,7 @@ from uuid import UUID
 from bpm.kernel.errors import NotFound, Refusal
 from bpm.kernel.run import Run
 from bpm.kernel.state import Task
+from bpm.kernel.vocabulary import Operation
 from bpm.runtime import models, starting, writer
 from bpm.runtime.host import records
 from bpm.tenants.directory import Caller, cached_directory
@@ -61,6 +62,9 @@ def _operate(
     caller: Caller, instance_id: UUID, number: int | None, fields: Mapping[str, Any]
 ) -> SeenInstance:
     act, username = act_from(fields), caller.username
+
+    if act.operation is Operation.COMMENT:
+        get_instance(caller, instance_id)  # Seeing the request is all the right that it takes.
 
     def command(run: Run) -> None:
         # Rights come from the directory that the commit is checked against.

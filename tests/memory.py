@@ -11,15 +11,16 @@ from bpm.kernel.errors import WorkFailed
 from bpm.kernel.graph import Graph
 from bpm.kernel.people import Directory, Person
 from bpm.kernel.run import Run
-from bpm.kernel.state import FORMAT, Report, State, Task, Visit
+from bpm.kernel.state import FORMAT, Draft, Report, State, Task, Visit
 from bpm.kernel.validation import validate
 from bpm.kernel.values import clean, dumps, loads
 from bpm.kernel.work import JobKind, Result, Work
 from bpm.runtime import models
 from bpm.runtime.head import decode_state
 from bpm.runtime.store.base import own_fields
-from humantasks.rules import assignment, operations, rights
+from humantasks.rules import holding, operations, rights
 from humantasks.rules.acts import act_from
+from humantasks.rules.hooks import RULES
 
 MONDAY = datetime(2027, 1, 4, 9, tzinfo=UTC)
 VISIT_COLUMNS = [field.name for field in own_fields(models.Visit)]
@@ -62,7 +63,13 @@ class Case:
 
     # The host
 
-    staff = staticmethod(assignment.staff)
+    humans = RULES
+
+    def variable_changes(self):
+        return [data for name, data in reversed(self.events) if name == "variable_change"]
+
+    def has_begun(self, jobs):
+        return any(self.jobs[number].claims for number in jobs)
 
     def standing_visits(self):
         ended = [v for v in self.visits.values() if v.ended_at and not v.superseded]
@@ -85,6 +92,13 @@ class Case:
         return Run(self.graph, state, variables, self.now, self)
 
     def command(self, command):
+        if not self.stored:
+            # A refused run is thrown away, so the command is first tried on a copy.
+            self.stored = True
+            try:
+                step(self.run(), command)
+            finally:
+                self.stored = False
         step(run := self.run(), command)
         self.state, self.variables = run.state, run.variables
         self.events += run.events
@@ -120,6 +134,14 @@ class Case:
         report = Report(job.request["visit"], output, variables, error)
         self.command(commands.WorkEnded(job.number, report))
 
+    def hand_back(self, number, **draft):
+        """The agent or the skill to which this task was lent is done."""
+        job = self.jobs[self.state.tasks[number].job]
+        made = Draft(job.request["operation"], job.request["skillId"] or "", **draft)
+        self.command(
+            lambda run: operations.hand_back(run, number, job.number, job.request["by"], made)
+        )
+
     def message(self, name, **payload):
         visit = next(number for number, wait in self.subscriptions.items() if wait.name == name)
         self.command(commands.EventArrived(visit, payload))
@@ -143,21 +165,24 @@ class Case:
         return [job for job in self.jobs.values() if job.kind == JobKind.WORK]
 
     def inboxes(self):
+        run = self.run()
         return sorted(
             f"{username}:{task.activity}"
-            for task in self.state.tasks.values()
+            for task in run.state.tasks.values()
             for username, member in self.directory.people.items()
-            if rights.holds(task, member)
+            if holding.holds(run, task, member)
         )
 
     def task(self, entry) -> Task:
         """The entry's open task, or else the one that it last had."""
         username, activity = entry.split(":")
         member = self.directory.people[username]
-        theirs = [
-            t for t in self.tasks.values() if t.activity == activity and rights.is_for(t, member)
+        run = self.run()
+        tasks = [
+            task for task in (self.tasks | run.state.tasks).values() if task.activity == activity
         ]
-        return next((task for task in theirs if rights.holds(task, member)), theirs[-1])
+        theirs = [task for task in tasks if holding.holds_or_held(run, task, member)]
+        return next((task for task in theirs if holding.holds(run, task, member)), theirs[-1])
 
     def offered(self, entry, to=None):
         member = self.directory.people[to or entry.split(":")[0]]

@@ -9,12 +9,17 @@ from bpm.kernel.document import Definition
 from bpm.kernel.errors import Invalid
 from bpm.kernel.graph import Graph
 from bpm.kernel.validation import validate
-from bpm.kernel.vocabulary import ENDED
+from bpm.kernel.vocabulary import ENDED, Operation
 from humantasks.rules import rights
 from tests.flows import activity, approval, assign, back, edge, gateway, human, service
 
 FLAGS = ("p", "q", "r")
-OPERATIONS = ["RETURN"]
+OPERATIONS = [
+    *("RETURN", "WITHDRAW", "SPECIAL_SEND", "DELEGATE_H2H", "DELEGATE_H2T"),
+    *("ADD_SIGNER", "REMOVE_SIGNER"),
+]
+PLAYERS = ("root", "ann", "bob", "dan", "eve", "fay")
+WEIGHTS = {"SEND": 5, "WITHDRAW": 3, "RETURN": 1, "INTERVENE_EXCEPTION": 1}
 KINDS = ("gateway", "assign", "human", "approval", "service", "wait", "hook", "subprocess")
 
 
@@ -67,15 +72,13 @@ class Designer:
 
     def step(self, name, kind):
         choice = self.random.choice
-        people = {"operations": OPERATIONS, "form": {"edit": [choice(FLAGS)]}}
+        people = {"operations": OPERATIONS, "form": {"edit": [choice(FLAGS)]}, "skills": ["check"]}
+        people["assignee"] = choice([{"users": ["dan", "eve", "fay"]}, {"role": "finance"}])
         made = {
             "gateway": gateway,
             "assign": lambda: assign(**{choice(FLAGS): f"not {choice(FLAGS)}"}),
-            "human": lambda: human("bob", **people),
+            "human": lambda: human(**people | {"assignee": {"users": ["bob"]}}),
             "approval": lambda: approval(
-                "dan",
-                "eve",
-                "fay",
                 signing=choice(["any", "any", "all", "sequential", {"quorum": 2}]),
                 **people,
             ),
@@ -164,16 +167,17 @@ def moves(case, random: Random, *, helpful):
 
 def _operations(case, random, helpful):
     run, found = case.run(), []
-    for task in case.tasks.values():
-        for username in ("root", "ann", "bob", "dan", "eve", "fay"):
+    sent = [task for task in case.tasks.values() if task.visit in run.state.withdrawable]
+    for task in [*run.state.tasks.values(), *sent]:
+        if task.job:
+            found.append((4, lambda task=task: case.hand_back(task.number)))
+        for username in () if helpful and task.reason else PLAYERS:
             member = case.directory.people[username]
-            if rights.is_for(task, member) and not (helpful and task.reason):
-                for operation in rights.available_operations(run, task, member):
-                    if operation == "SEND" or not (helpful or operation in rights.ON_INSTANCE):
-                        weight = 5 if operation == "SEND" else 1
-                        found.append(
-                            (weight, _operation(case, random, task, username, operation, helpful))
-                        )
+            for operation in ["SEND"] if helpful else Operation:
+                on_task = operation not in rights.ON_INSTANCE
+                if on_task and not rights.objection(run, task, member, Operation(operation)):
+                    move = _operation(case, random, task, username, operation, helpful)
+                    found.append((WEIGHTS.get(operation, 0.3), move))
     return found
 
 
@@ -188,6 +192,9 @@ def _operation(case, random, task, username, operation, helpful):
             fields["route"] = random.choice(ways).target.id
         if operation in ("RETURN", "SPECIAL_SEND") and random.random() < 0.7:
             fields["target"] = random.choice(list(case.graph.nodes))
+        if operation in ("DELEGATE_H2H", "ADD_SIGNER", "REMOVE_SIGNER", "COPY"):
+            fields["to"] = random.choice(PLAYERS)
+            fields["mode"] = random.choice([None, "consult", "before", "after"])
         if not helpful and operation in ("SEND", "INTERVENE_EXCEPTION") and random.random() < 0.15:
             fields["variables"] = {
                 random.choice(node.config.form.edit or FLAGS): random.random() < 0.5

@@ -22,6 +22,8 @@ def start(run: Run, visit: Visit) -> None:
     try:
         if config.timeout and whole and Alarm.TIMEOUT not in (visit.timers or ()):
             run.set_timer(visit, Alarm.TIMEOUT, timers.after(run, node, config.timeout))
+        if config.copy_to and whole and not visit.failures:
+            run.host.humans.copy_in(run, visit)
         if config.for_each and whole:
             nesting.enter_loop(run, visit, config.for_each.items)
         else:
@@ -85,7 +87,7 @@ def _human(run: Run, visit: Visit, _: Node) -> None:
         escalate(run, visit, Reason.NO_ASSIGNEE, message, Stage.START)
         return
     run.mark(visit, VisitStatus.PAUSED)
-    run.host.staff(run, visit)
+    run.host.humans.staff(run, visit)
 
 
 _BEHAVIOURS: dict[ActivityType, Callable[[Run, Visit, Node], None]] = {

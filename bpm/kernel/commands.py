@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bpm.kernel import activities, attempts, ending, nesting, waits
+from bpm.kernel import activities, attempts, ending, nesting, waits, withdrawing
 from bpm.kernel.engine import advance
 from bpm.kernel.errors import Conflict, Invalid
 from bpm.kernel.routing import finish
@@ -34,7 +34,7 @@ class WorkEnded:
     report: Report
 
     def __call__(self, run: Run) -> None:
-        _end_job(run, self.report.visit, self.job)
+        withdrawing.rule_out(run, _end_job(run, self.report.visit, self.job))
         _receive(run, self.report)
 
 
@@ -96,6 +96,7 @@ class ChildEnded:
         if not (visit and visit.call == self.call):
             raise Conflict("The instance no longer waits for this child.")
         visit.call = 0
+        withdrawing.rule_out(run, visit)
         run.release(visit)
         _receive(run, self.report)
 
@@ -170,6 +171,8 @@ def _ring(run: Run, visit: Visit, alarm: Alarm) -> None:
         activities.start(run, visit)
     elif alarm is Alarm.EVENT:
         waits.fire(run, visit, None)
+    elif alarm is Alarm.DUE:
+        run.host.humans.chase(run, visit)
     else:
         run.release(visit)
         finish(run, visit, None, Trigger.TIMEOUT)

@@ -52,6 +52,9 @@ class Part(BaseModel):
 class Assignee(Part):
     users: list[str] | None = None
     role: str | None = None
+    department: Name | None = None
+    own_department: bool = False
+    """These two narrow `role`: to that department, or to the requester's."""
     manager: Positive | None = None
     requester: bool = False
     expression: Expression | None = None
@@ -64,6 +67,20 @@ class Quorum(Part):
 class Form(Part):
     edit: list[str] = []
     hide: list[str] = []
+
+
+class Due(Part):
+    """In working time: `escalate_after` counts from the due date, the others from the opening."""
+
+    within: Duration
+    remind_after: Duration | None = None
+    escalate_after: Duration | None = None
+    reassign: bool = False
+
+
+class Agent(Part):
+    prompt: Template = ""
+    model: Name | None = None
 
 
 class Http(Part):
@@ -99,6 +116,7 @@ class Config(Part):
     mandatory: bool = False
     for_each: ForEach | None = None
     quorum: Positive | None = None
+    copy_to: Assignee | None = None
 
     # END
     outcome: Name | None = None
@@ -124,6 +142,10 @@ class Config(Part):
     distinct_from: list[str] = []
     approves: list[str] | None = None
     special_send_targets: list[str] | None = None
+    due: Due | None = None
+    agent: Agent | None = None
+    skills: list[Identifier] = []
+    delegate_decides: bool = False
 
     # AGENT_EVENT, and a START that needs no person
     event_type: Annotated[EventType, Lower] = EventType.MESSAGE

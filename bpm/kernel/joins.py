@@ -56,22 +56,24 @@ def escalate_stuck(run: Run, number: int, scope: Scope) -> bool:
 
 
 def unapproved_feeders(run: Run, join: Visit) -> list[Visit]:
-    """The approvals before a join that ended without one, and that its arrivals know nothing of.
+    inputs = run.node(join).inputs
+    return [v for v in unapproved_beside(run, join) if run.node(v).reach_by(Trigger.DONE) & inputs]
+
+
+def unapproved_beside(run: Run, token: Visit) -> list[Visit]:
+    """The approvals of its scope that ended without one, and that a visit knows nothing of.
 
     One inside a subprocess or a forEach is represented by the visit that contains it.
     """
     if not run.state.unapproved:
         return []
-    inputs, known = run.node(join).inputs, causes(run, join.arrivals)
+    known = causes(run, token.arrivals)
     excused = {n for cause in known.values() for cut in cause.cuts for n in cut.visits}
     return [
         visit
         for number in sorted(run.state.unapproved)
         for visit in lineage(run, run.visit(number))
-        if visit.scope == join.scope
-        and run.node(visit).reach_by(Trigger.DONE) & inputs
-        and visit.number not in known
-        and visit.number not in excused
+        if visit.scope == token.scope and visit.number not in known and visit.number not in excused
     ]
 
 

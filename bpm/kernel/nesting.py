@@ -1,6 +1,6 @@
 """Visits that contain others (SUBPROCESS, forEach) or wait for a child instance."""
 
-from bpm.kernel import ending
+from bpm.kernel import ending, jumping
 from bpm.kernel.errors import ExpressionError
 from bpm.kernel.expressions import evaluate
 from bpm.kernel.graph import Node, start_of
@@ -24,7 +24,7 @@ def enter_subprocess(run: Run, visit: Visit, node: Node) -> None:
         return
     lineage = run.graph.nodes[visit.entry].lineage()
     first = lineage[lineage.index(node) + 1]
-    run.open(first, visit.number).entry = None if first is lineage[-1] else visit.entry
+    jumping.land(run, visit.number, (), start_of(node.inside).reach, first, lineage[-1])
 
 
 def enter_loop(run: Run, visit: Visit, source: str) -> None:

@@ -32,6 +32,15 @@ class Person:
 
 
 @dataclass(frozen=True, slots=True)
+class Absence:
+    """From `start` until `end`, someone else acts for this person."""
+
+    username: str
+    start: datetime
+    end: datetime
+
+
+@dataclass(frozen=True, slots=True)
 class Directory:
     """A command that read it commits only while the tenant still has this `stamp`."""
 
@@ -41,6 +50,22 @@ class Directory:
     roles: Mapping[str, tuple[Person, ...]]
     """Every role, with its active members in the order of their usernames."""
     calendar: Calendar = field(default_factory=Calendar)
+    covered_by: Mapping[str, tuple[Absence, ...]] = field(default_factory=dict)
+    """The absences that each substitute covers."""
+
+    def principals(self, username: str, now: datetime) -> list[Person]:
+        """Those whom this person stands in for now, and those whom they would stand in for."""
+        names = [username]
+        for name in names:  # The list grows along each chain.
+            for absence in self.covered_by.get(name, ()):
+                current = absence.start <= now < absence.end and self.active(absence.username)
+                if current and absence.username not in names:
+                    names.append(absence.username)
+        return [self.people[name] for name in names[1:]]
+
+    def members(self, role: str, department: str = "") -> list[Person]:
+        members = self.roles.get(role, ())
+        return [member for member in members if department in ("", member.department)]
 
     def active(self, username: str | None) -> Person | None:
         person = self.people.get(username or "")

@@ -28,6 +28,7 @@ def expressions_in(config: Config) -> Iterator[tuple[str, str]]:
         "condition": config.condition,
         "forEach.items": config.for_each.items if config.for_each else None,
         "assignee.expression": config.assignee.expression if config.assignee else None,
+        "copyTo.expression": config.copy_to.expression if config.copy_to else None,
     }
     yield from ((path, source) for path, source in optional.items() if source is not None)
 
@@ -35,6 +36,8 @@ def expressions_in(config: Config) -> Iterator[tuple[str, str]]:
 def templates_in(config: Config) -> Iterator[tuple[str, str]]:
     """Each template of an activity, after its path within `config`."""
     yield from _texts("at", config.at)
+    if config.agent:
+        yield "agent.prompt", config.agent.prompt
     if http := config.http:
         yield from _texts("http", {"url": http.url, "headers": http.headers, "json": http.body})
 

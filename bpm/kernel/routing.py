@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from bpm.kernel import ending, lapses, splits, tokens
+from bpm.kernel import ending, jumping, lapses, splits, tokens
 from bpm.kernel.causality import latest_on_path
 from bpm.kernel.errors import ExpressionError
 from bpm.kernel.expressions import evaluate
@@ -49,6 +49,9 @@ def finish(run: Run, visit: Visit, output: Json = None, trigger: Trigger = Trigg
 
 def route(run: Run, visit: Visit) -> None:
     node, trigger = run.graph.nodes[visit.activity], visit.trigger or Trigger.DONE
+    if visit.jump and trigger is Trigger.DONE:
+        jumping.jump(run, visit, run.graph.nodes[visit.jump])
+        return
     edges = node.edges(trigger)
     if len(edges) != 1 or edges[0].condition is not None:
         try:

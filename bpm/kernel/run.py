@@ -1,7 +1,8 @@
 """One command's working copy of an instance, and the record of all that it changes."""
 
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Protocol
 
@@ -11,6 +12,19 @@ from bpm.kernel.state import ROOT, Alarm, Arrival, State, Subscription, Task, Vi
 from bpm.kernel.values import Json, Variables, same
 from bpm.kernel.vocabulary import Decision, HumanMode, TaskStatus, VisitStatus
 from bpm.kernel.work import Job, JobKind, Result, Work
+
+_UNFINISHED = (TaskStatus.OPEN, TaskStatus.WAITING, TaskStatus.LENT)
+
+
+@dataclass(frozen=True, slots=True)
+class HumanRules:
+    """What the package that knows about people does for a visit."""
+
+    staff: Callable[["Run", Visit], None]
+    """Open the tasks of a HUMAN visit, or escalate."""
+    copy_in: Callable[["Run", Visit], None]
+    chase: Callable[["Run", Visit], None]
+    """Its DUE alarm has rung."""
 
 
 class Host(Protocol):
@@ -22,8 +36,14 @@ class Host(Protocol):
     def standing_visits(self) -> Iterable[Visit]:
         """The visits that earlier commands ended and that are not superseded."""
 
-    def staff(self, run: "Run", visit: Visit) -> None:
-        """Open the tasks of a HUMAN visit, or escalate."""
+    @property
+    def humans(self) -> HumanRules: ...
+
+    def variable_changes(self) -> Iterable[Variables]:
+        """The data of earlier commands' `variable_change` events, the latest first."""
+
+    def has_begun(self, jobs: Collection[int]) -> bool:
+        """Whether a worker has taken one of these jobs. If not, none can until the commit."""
 
     def prepare(self, node: Node, names: Mapping[str, Json]) -> Work: ...
 
@@ -136,6 +156,8 @@ class Run:
         self.visits[visit.number] = self._finished.pop(visit.number)
         self.state.unapproved.pop(visit.number, None)
         self.state.approved -= visit.approved
+        if visit.number in self.state.withdrawable:
+            self.state.withdrawable.remove(visit.number)
 
     def finished(self) -> dict[int, Visit]:
         """The visits that have ended and still stand. The first call reads the history."""
@@ -189,9 +211,17 @@ class Run:
 
     def set_task(self, task: Task, status: TaskStatus) -> None:
         task.status = status
-        task.closed_at = self.now if status in (TaskStatus.DONE, TaskStatus.CLOSED) else None
+        task.closed_at = None if status in _UNFINISHED else self.now
+        if task.job and status is not TaskStatus.LENT:
+            self.drop_job(task.job)
+            task.job = 0
         self.tasks[task.number] = task
         self.emit("human_operation_bar", {"activityId": task.activity, "task": task.number})
+
+    def remove_task(self, visit: Visit, task: Task) -> None:
+        """Take a task that has closed off its visit, so that it counts for nothing there."""
+        visit.tasks = tuple(number for number in visit.tasks if number != task.number)
+        del self.state.tasks[task.number]
 
     def tasks_of(self, visit: Visit) -> list[Task]:
         return [self.state.tasks[number] for number in visit.tasks]
@@ -211,7 +241,9 @@ class Run:
             names.update(item=loop.items[visit.index], index=visit.index)
         return names
 
-    def write(self, visit: Visit, values: Variables, by: str | None = None) -> list[str]:
+    def write(
+        self, visit: Visit, values: Variables, by: str | None = None, removed: Collection[str] = ()
+    ) -> list[str]:
         """Merge values into the variables, record each change, and return the changed names."""
         variables, changes = self.variables, []
         for name, new in values.items():
@@ -224,6 +256,8 @@ class Run:
             else:
                 changes.append({"name": name, "old": variables[name], "new": new})
             variables[name] = new
+        if removed:
+            changes += [{"name": name, "old": variables.pop(name)} for name in sorted(removed)]
         if changes:
             self.emit(
                 "variable_change",

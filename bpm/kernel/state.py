@@ -52,6 +52,7 @@ class Alarm(StrEnum):
     EVENT = "event"
     TIMEOUT = "timeout"
     RETRY = "retry"
+    DUE = "due"
 
 
 class Stage(StrEnum):
@@ -113,6 +114,8 @@ class Visit(Record):
     forked: bool = False
     """An event hook whose main branch has left."""
     route: str | None = None
+    jump: str | None = None
+    """Where a SPECIAL_SEND goes."""
     entry: str | None = None
     """Where a subprocess starts, if not at its START."""
     resubmit: bool = False
@@ -130,6 +133,18 @@ class Visit(Record):
         return self.decision is Decision.APPROVE and self.status is VisitStatus.COMPLETED
 
 
+class Draft(Record):
+    """What a colleague, an agent or a skill made of a task that was lent to them."""
+
+    via: Operation
+    by: str = ""
+    """The colleague's username, or the skill's id."""
+    decision: Decision | None = None
+    variables: Variables = {}
+    comment: str = ""
+    error: str | None = None
+
+
 class Task(Record):
     """One seat at a visit, held by a person or by all who have a role."""
 
@@ -141,14 +156,31 @@ class Task(Record):
     opened_at: datetime
     holder: str = ""
     role: str = ""
+    department: str = ""
+    """Narrows `role`."""
+    claimant: str = ""
     barred: tuple[str, ...] = ()
-    """Who may not do it although they have the role: the four-eyes rule."""
+    """Who may not do it, by a role or as a substitute: the four-eyes rule."""
+    given_by: str = ""
+    """Who handed it on, added this signer, asked for advice or sent this copy."""
+    added: bool = False
+    """A signature that is needed on top of those which the definition asks for."""
+    lender: int = 0
+    """The task that this one gives advice on."""
+    draft: Draft | None = None
+    due_at: datetime | None = None
     reason: Reason | None = None
     closed_at: datetime | None = None
     actor: str = ""
+    on_behalf_of: str = ""
     operation: Operation | None = None
     decision: Decision | None = None
     comment: str = ""
+
+    # These matter only while it is live.
+    job: int = 0
+    chase_at: datetime | None = None
+    """When its holder is next reminded, or their manager told."""
 
 
 class Queue(Record):
@@ -239,6 +271,9 @@ class State(Record):
     unapproved: dict[int, bool] = {}
     """Standing approvals that ended without one, and whether each was a rejection."""
     returns: dict[str, int] = {}
+    withdrawable: list[int] = []
+    """The sent visits after which no person or worker has done anything."""
+    nudged_at: datetime | None = None
     last_visit: int = 0
     last_task: int = 0
     last_job: int = 0

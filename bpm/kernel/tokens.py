@@ -27,11 +27,11 @@ def queued(scope: Scope) -> Iterator[Arrival]:
             yield Arrival(edge, queue.current.source)
 
 
-def reach_of_open(run: Run, scope: Scope) -> int:
+def reach_of_open(run: Run, scope: Scope, but: Visit | None = None) -> int:
     """All that the scope's open visits and queued tokens can reach."""
     ahead = 0
     for visit in scope.visits.values():
-        if not is_passive(run, visit):
+        if visit is not but and not is_passive(run, visit):
             ahead |= reach(run, visit)
     for arrival in queued(scope):
         ahead |= run.graph.edges[arrival.edge].reach

@@ -100,6 +100,33 @@ class Operation(StrEnum):
     DELEGATE_H2T = "DELEGATE_H2T"
     INTERVENE_EXCEPTION = "INTERVENE_EXCEPTION"
 
+    CLAIM = "CLAIM"
+    RELEASE = "RELEASE"
+    ADD_SIGNER = "ADD_SIGNER"
+    REMOVE_SIGNER = "REMOVE_SIGNER"
+    COPY = "COPY"
+    COMMENT = "COMMENT"
+    NUDGE = "NUDGE"
+
+
+EXTRAS = frozenset(
+    {
+        *(Operation.CLAIM, Operation.RELEASE, Operation.ADD_SIGNER, Operation.REMOVE_SIGNER),
+        *(Operation.COPY, Operation.COMMENT, Operation.NUDGE),
+    }
+)
+"""The operations beside the eleven. They are offered in a list of their own."""
+
+
+class Mode(StrEnum):
+    """How DELEGATE_H2H hands a task on, or when an added signer signs."""
+
+    TRANSFER = "transfer"
+    CONSULT = "consult"
+    WITH = "with"
+    BEFORE = "before"
+    AFTER = "after"
+
 
 class Decision(StrEnum):
     APPROVE = "approve"
@@ -144,9 +171,13 @@ class TaskStatus(StrEnum):
     OPEN = "OPEN"
     WAITING = "WAITING"
     """A seat whose turn has not come."""
+    LENT = "LENT"
+    """A colleague, an agent or a skill has it, and will hand it back."""
     DONE = "DONE"
     CLOSED = "CLOSED"
     """Ended without its holder acting."""
+    COPIED = "COPIED"
+    """Nothing to do: it only lets its holder see the request."""
 
 
 class Reason(StrEnum):

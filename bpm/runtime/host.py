@@ -1,7 +1,7 @@
 """The kernel's view of the database, the executors and the packages above."""
 
 import logging
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
 from typing import Any, NoReturn, TypeVar
 
@@ -14,10 +14,10 @@ from bpm.kernel import state
 from bpm.kernel.errors import WorkFailed
 from bpm.kernel.graph import Node
 from bpm.kernel.people import Directory
-from bpm.kernel.run import Run
-from bpm.kernel.values import Json
+from bpm.kernel.run import HumanRules
+from bpm.kernel.values import Json, Variables
 from bpm.kernel.work import Result, Work
-from bpm.runtime import models
+from bpm.runtime import journal, models
 from bpm.runtime.head import Head
 from bpm.runtime.store.base import own_fields
 from bpm.tenants.scope import tenant_scope
@@ -36,8 +36,8 @@ class NeedsLock(BaseException):
 
 
 class DatabaseHost:
-    staffing: Callable[[Run, state.Visit], None]
-    """Who gets a HUMAN activity's tasks. The package that knows sets it when it is ready."""
+    humans: HumanRules
+    """The package that knows about people sets it when it is ready."""
 
     def __init__(
         self, head: Head, directory: Directory, unlocked: BaseDatabaseWrapper | None = None
@@ -60,8 +60,16 @@ class DatabaseHost:
                 raise NeedsLock
         return visits
 
-    def staff(self, run: Run, visit: state.Visit) -> None:
-        DatabaseHost.staffing(run, visit)
+    def variable_changes(self) -> Iterable[Variables]:
+        with tenant_scope(self.head.tenant_id):
+            events = journal.events_after(self.head.id, 0, self.head.last_event)
+        return [event.data for event in reversed(events) if event.name == "variable_change"]
+
+    def has_begun(self, jobs: Collection[int]) -> bool:
+        if self._unlocked:
+            raise NeedsLock
+        rows = models.Job.objects.filter(instance=self.head.id, number__in=jobs)
+        return any(rows.select_for_update().values_list("claims", flat=True))
 
     def prepare(self, node: Node, names: Mapping[str, Json]) -> Work:
         executor, activity = executor_for(node.activity), node.activity

@@ -125,9 +125,17 @@ class Task(InstancePart):
     closed_at = models.DateTimeField(null=True)
     holder = models.TextField(default="")
     role = models.TextField(default="")
+    department = models.TextField(default="")
+    claimant = models.TextField(default="")
     barred = JsonText(null=True)
+    given_by = models.TextField(default="")
+    added = models.BooleanField(default=False)
+    lender = models.IntegerField(default=0)
+    draft = JsonText(null=True)
+    due_at = models.DateTimeField(null=True)
     reason = models.TextField(null=True)  # noqa: DJ001
     actor = models.TextField(default="")
+    on_behalf_of = models.TextField(default="")
     operation = models.TextField(null=True)  # noqa: DJ001
     decision = models.TextField(null=True)  # noqa: DJ001
     comment = models.TextField(default="")
@@ -143,6 +151,11 @@ class Task(InstancePart):
                 fields=["tenant", "actor", "closed_at"],
                 condition=Q(status=TaskStatus.DONE.value),
                 name="task_done",
+            ),
+            models.Index(
+                fields=["tenant", "holder", "opened_at"],
+                condition=Q(status=TaskStatus.COPIED.value),
+                name="task_copied",
             ),
         ]
 

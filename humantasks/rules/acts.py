@@ -8,7 +8,7 @@ import msgspec
 
 from bpm.kernel.errors import Fault, Invalid
 from bpm.kernel.values import Variables, clean
-from bpm.kernel.vocabulary import Decision, Operation
+from bpm.kernel.vocabulary import Decision, Mode, Operation
 
 MAX_COMMENT_LENGTH = 4000
 
@@ -20,10 +20,12 @@ class Act(msgspec.Struct, forbid_unknown_fields=True):
     route: str | None = None
     target: str | None = None
     to: str | None = None
+    mode: Mode | None = None
+    skill_id: str | None = None
     comment: Annotated[str, msgspec.Meta(max_length=MAX_COMMENT_LENGTH)] = ""
 
 
-_ENUMS: dict[str, type[StrEnum]] = {"operation": Operation, "decision": Decision}
+_ENUMS: dict[str, type[StrEnum]] = {"operation": Operation, "decision": Decision, "mode": Mode}
 _SPELLINGS = {field: {word.lower(): word for word in enum} for field, enum in _ENUMS.items()}
 
 

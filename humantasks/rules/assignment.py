@@ -7,8 +7,8 @@ from bpm.kernel.graph import Node
 from bpm.kernel.guards import escalate
 from bpm.kernel.run import Run
 from bpm.kernel.state import Stage, Visit
-from bpm.kernel.vocabulary import HumanMode, Reason, SigningMode, TaskStatus
-from humantasks.rules import four_eyes
+from bpm.kernel.vocabulary import Reason, SigningMode, TaskStatus
+from humantasks.rules import four_eyes, seats
 
 MAX_SEATS = 500
 
@@ -16,25 +16,30 @@ MAX_SEATS = 500
 def staff(run: Run, visit: Visit) -> None:
     node, directory = run.node(visit), run.host.directory
     assignee, signing = node.assignee or Assignee(), node.config.signing
-    mode = node.activity.human_mode or HumanMode.CONFIRM
-    barred = four_eyes.barred(run, visit)
-    named = [name for name in dict.fromkeys(_named(run, visit, assignee)) if name not in barred]
-    people = [name for name in dict.fromkeys([*named, *visit.stand_ins]) if directory.active(name)]
-    if problem := _shortage(node, named, people):
+    barred = tuple(sorted(four_eyes.barred(run, visit)))
+    asked = [name for name in dict.fromkeys(named(run, visit, assignee)) if name not in barred]
+    stand_ins = [name for name in visit.stand_ins if name not in barred]
+    people = [name for name in dict.fromkeys([*asked, *stand_ins]) if directory.active(name)]
+    if problem := _shortage(node, asked, people):
         escalate(run, visit, Reason.NO_ASSIGNEE, problem, Stage.START)
-    elif assignee.role and signing is SigningMode.ANY and not visit.stand_ins:
+    elif assignee.role and signing is SigningMode.ANY and not stand_ins:
         # One task for the role, so that whoever has the role when they look sees it.
-        run.add_task(visit, mode, role=assignee.role, barred=tuple(sorted(barred)))
+        pool = {"role": assignee.role, "department": _department(run, assignee)}
+        seats.add(run, visit, TaskStatus.OPEN, barred=barred, **pool)
     else:
         for seat, name in enumerate(people):
             waits = seat and signing is SigningMode.SEQUENTIAL
-            run.add_task(visit, mode, TaskStatus.WAITING if waits else TaskStatus.OPEN, holder=name)
+            status = TaskStatus.WAITING if waits else TaskStatus.OPEN
+            seats.add(run, visit, status, holder=name, barred=barred)
 
 
-def _named(run: Run, visit: Visit, assignee: Assignee) -> list[str]:
+def named(run: Run, visit: Visit, assignee: Assignee) -> list[str]:
     directory, requester = run.host.directory, run.state.requester
     if assignee.role:
-        return [person.username for person in directory.roles.get(assignee.role, ())]
+        department = _department(run, assignee)
+        if assignee.own_department and not department:
+            return []
+        return [person.username for person in directory.members(assignee.role, department)]
     if assignee.requester:
         return [requester]
     if assignee.manager:
@@ -53,7 +58,14 @@ def _named(run: Run, visit: Visit, assignee: Assignee) -> list[str]:
     return assignee.users or []
 
 
-def _shortage(node: Node, named: list[str], people: list[str]) -> str | None:
+def _department(run: Run, assignee: Assignee) -> str:
+    if assignee.own_department:
+        requester = run.host.directory.people.get(run.state.requester)
+        return (requester and requester.department) or ""
+    return assignee.department or ""
+
+
+def _shortage(node: Node, asked: list[str], people: list[str]) -> str | None:
     signing = node.config.signing
     if not people:
         return f"There is nobody who may do “{node.name}”."
@@ -61,7 +73,7 @@ def _shortage(node: Node, named: list[str], people: list[str]) -> str | None:
         needed = signing.quorum
     else:
         # Someone who has left does not lower the number of signatures.
-        needed = 1 if signing is SigningMode.ANY else len(named)
+        needed = 1 if signing is SigningMode.ANY else len(asked)
     if len(people) < needed:
         return f"“{node.name}” needs {needed} people, but only {len(people)} may do it."
     pooled = signing is SigningMode.ANY and node.assignee and node.assignee.role

@@ -17,6 +17,8 @@ def start_fields(graph: Graph) -> list[str]:
 
 def editable(graph: Graph, task: Task) -> Collection[str] | None:
     """None means any variable."""
+    if task.lender:
+        return ()
     if task.mode is HumanMode.EXCEPTION_INTERVENTION:
         return None
     if task.activity == graph.start.id:
@@ -25,11 +27,14 @@ def editable(graph: Graph, task: Task) -> Collection[str] | None:
 
 
 def write(run: Run, visit: Visit, task: Task, values: Variables, by: str) -> None:
-    if not values:
-        return
+    if values:
+        check(run, task, values)
+        lapses.edit(run, visit, values, by)
+
+
+def check(run: Run, task: Task, values: Variables) -> None:
     allowed = editable(run.graph, task)
     if allowed is not None and (refused := [name for name in values if name not in allowed]):
         raise Invalid.because([Fault(name, "This step may not change it.") for name in refused])
     if run.graph.schema and (faults := run.graph.schema.faults(run.variables | values, values)):
         raise Invalid.because(faults)
-    lapses.edit(run, visit, values, by)

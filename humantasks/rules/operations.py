@@ -1,117 +1,109 @@
-"""What each operation does, once the rights function has let it through."""
+"""The commands that people give: each asks the rights function, and then does its work."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
-from bpm.kernel import commands, interventions
-from bpm.kernel.graph import Edge
+from bpm.kernel import commands, withdrawing
+from bpm.kernel.errors import Conflict, Invalid
 from bpm.kernel.people import Person
-from bpm.kernel.routing import finish
 from bpm.kernel.run import Run
-from bpm.kernel.state import Escalation, Task, Visit
-from bpm.kernel.vocabulary import Decision, HumanMode, Operation, Reason, TaskStatus, Trigger
-from humantasks.rules import field_rights, four_eyes, going_back, rights, signing
+from bpm.kernel.state import Draft, Task
+from bpm.kernel.vocabulary import Decision, HumanMode, Operation, TaskStatus
+from humantasks.rules import copies, delegation, field_rights, rights, sending, signers, successors
 from humantasks.rules.acts import Act, invalid
+from humantasks.rules.deeds import Deed, report
+
+_WRITING = (Operation.SEND, Operation.SPECIAL_SEND, Operation.RETURN, Operation.INTERVENE_EXCEPTION)
+_ONLY_LOOKING = (Operation.WITHDRAW, Operation.CLAIM, Operation.RELEASE, Operation.COPY)
+"""After these, the step before can still be withdrawn."""
+_NEEDS_COMMENT = {
+    Operation.TERMINATE: "Say why the request is cancelled.",
+    Operation.SPECIAL_SEND: "Say why steps are skipped.",
+    Operation.COMMENT: "Write a comment.",
+}
 
 
 def perform(run: Run, task: Task | None, person: Person, act: Act) -> None:
-    if refusal := rights.objection(run, task, person, act.operation):
+    operation = act.operation
+    if refusal := rights.objection(run, task, person, operation):
         raise refusal
-    if task and act.operation not in rights.ON_INSTANCE:
-        _ON_TASK[act.operation](run, run.live[task.visit], task, person, act)
+    if act.variables and operation not in _WRITING:
+        raise invalid("variables", f"{operation} changes no variables.")
+    if operation in _NEEDS_COMMENT and not act.comment.strip():
+        raise invalid("comment", _NEEDS_COMMENT[operation])
+    if task is None or operation in rights.ON_INSTANCE:
+        report(run, task, person, act)
+        if effect := _ON_INSTANCE.get(operation):
+            effect(run)
         return
-    if act.variables:
-        raise invalid("variables", f"{act.operation} changes no variables.")
-    if act.operation is Operation.TERMINATE and not act.comment.strip():
-        raise invalid("comment", "Say why the request is cancelled.")
-    report(run, task, person, act)
-    _ON_INSTANCE[act.operation](run)
+    deed = Deed(run, task, person, act)
+    if operation not in _ONLY_LOOKING:
+        withdrawing.rule_out(run, deed.visit)
+    advising = task.lender and operation is Operation.SEND
+    (delegation.advise if advising else _ON_TASK[operation])(deed)
 
 
-def report(run: Run, task: Task | None, person: Person, act: Act, **details: object) -> None:
-    data = {"operation": act.operation, "by": person.username, "comment": act.comment, **details}
-    if task:
-        data |= {"activityId": task.activity, "task": task.number}
-    run.emit("human_operation", data)
+def hand_back(run: Run, number: int, job: int, by: str, draft: Draft) -> None:
+    """An agent or a skill is done with a task that `by` lent to it."""
+    task = run.state.tasks.get(number)
+    if not (task and task.job == job):
+        raise Conflict("The task no longer waits for this work.")
+    try:
+        field_rights.check(run, task, draft.variables)
+    except Invalid as refusal:
+        draft = Draft(draft.via, draft.by, comment=draft.comment, error=str(refusal))
+    task.draft = draft
+    run.set_task(task, TaskStatus.OPEN)
+    where = {"activityId": task.activity, "task": number}
+    run.emit("task_handed_back", where | {"via": draft.via, "failed": draft.error is not None})
+    person = run.host.directory.active(by)
+    if (
+        person
+        and _decides(run, task, draft)
+        and not rights.objection(run, task, person, Operation.SEND)
+    ):
+        act = Act(Operation.SEND, draft.decision, draft.variables, comment=draft.comment)
+        sending.send(Deed(run, task, person, act, via=draft.via))
 
 
-def close(run: Run, visit: Visit, task: Task, person: Person, act: Act, **details: object) -> None:
-    """The holder is done with the task: record who, how, and what they wrote."""
-    task.actor, task.operation, task.comment = person.username, act.operation, act.comment
-    report(run, task, person, act, decision=task.decision, **details)
-    field_rights.write(run, visit, task, act.variables, person.username)
-    run.set_task(task, TaskStatus.DONE)
-
-
-def _send(run: Run, visit: Visit, task: Task, person: Person, act: Act) -> None:
-    if visit.escalation:
-        _go_on(run, visit, visit.escalation, task, person, act)
-        return
-    node = run.node(visit)
+def _decides(run: Run, task: Task, draft: Draft) -> bool:
+    """Whether the draft is all that a SEND needs, and the definition lets it stand for one."""
+    node = run.graph.nodes[task.activity]
     if task.mode is HumanMode.APPROVAL:
-        if act.decision is None:
-            raise invalid("decision", "An approval needs a decision: approve or reject.")
-        task.decision = act.decision
-    elif act.decision is Decision.REJECT:
-        raise invalid("decision", "This task is not an approval, so it cannot be rejected.")
-    if task.decision is not Decision.REJECT and (node.choices or act.route):
-        ways = node.choices or node.edges(Trigger.DONE)[:1]
-        visit.route = _chosen(ways, act.route).target.id
-        if visit.index is not None:
-            run.live[visit.scope].route = visit.route
-    close(run, visit, task, person, act)
-    if visit.resubmit:
-        finish(run, visit)
+        complete = draft.decision is not None
     else:
-        signing.sign(run, visit, task, act.variables)
+        complete = draft.decision is not Decision.REJECT
+    return node.config.delegate_decides and complete and not (draft.error or node.choices)
 
 
-def _go_on(
-    run: Run, visit: Visit, stopped: Escalation, task: Task, person: Person, act: Act
-) -> None:
-    ways = interventions.ways_on(run, visit, stopped) or []
-    edges = [_chosen(ways, act.route)] if ways else []
-    close(run, visit, task, person, act, target=edges[0].target.id if edges else None)
-    interventions.go_on(run, visit, stopped, edges)
+def _nudged(run: Run) -> None:
+    run.state.nudged_at = run.now
 
 
-def _chosen(ways: Iterable[Edge], route: str | None) -> Edge:
-    by_target = {edge.target.id: edge for edge in reversed(list(ways))}
-    if route is None and len(by_target) == 1:
-        return next(iter(by_target.values()))
-    if route not in by_target:
-        raise invalid("route", f"Choose where it goes next: {', '.join(sorted(by_target))}.")
-    return by_target[route or ""]
-
-
-def _return(run: Run, visit: Visit, task: Task, person: Person, act: Act) -> None:
-    targets = going_back.return_targets(run, visit)
-    if not (target := targets.get(act.target or next(iter(targets), ""))):
-        raise invalid("target", f"It can go back only to a step before: {', '.join(targets)}.")
-    close(run, visit, task, person, act, target=target.activity)
-    interventions.send_back(run, visit, target)
-
-
-def _intervene(run: Run, visit: Visit, task: Task, person: Person, act: Act) -> None:
-    assert visit.escalation
-    if act.to is not None:
-        if task.reason not in (Reason.NO_ASSIGNEE, Reason.EXPRESSION_ERROR):
-            raise invalid("to", "This step is not short of a person.")
-        if not run.host.directory.active(act.to):
-            raise invalid("to", f"“{act.to}” is not an active member.")
-        if act.to in four_eyes.barred(run, visit):
-            raise invalid("to", "This needs a second pair of eyes. Choose someone else.")
-        visit.stand_ins += (act.to,)
-    close(run, visit, task, person, act, to=act.to)
-    interventions.retry(run, visit, visit.escalation)
+def _copy(deed: Deed) -> None:
+    if not (reader := deed.run.host.directory.active(deed.act.to)):
+        raise invalid("to", successors.NOT_A_MEMBER)
+    deed.report(to=reader.username)
+    copies.copy(deed.run, deed.visit, reader.username, deed.person.username, deed.act.comment)
 
 
 _ON_INSTANCE = {
     Operation.PAUSE: commands.suspend,
     Operation.RESUME: commands.resume,
     Operation.TERMINATE: commands.terminate,
+    Operation.NUDGE: _nudged,
 }
-_ON_TASK: dict[Operation, Callable[[Run, Visit, Task, Person, Act], None]] = {
-    Operation.SEND: _send,
-    Operation.RETURN: _return,
-    Operation.INTERVENE_EXCEPTION: _intervene,
+_ON_TASK: dict[Operation, Callable[[Deed], None]] = {
+    Operation.SEND: sending.send,
+    Operation.SPECIAL_SEND: sending.special_send,
+    Operation.RETURN: sending.send_back,
+    Operation.WITHDRAW: sending.withdraw,
+    Operation.INTERVENE_EXCEPTION: sending.intervene,
+    Operation.DELEGATE_H2H: delegation.to_person,
+    Operation.DELEGATE_H2A: delegation.to_agent,
+    Operation.DELEGATE_H2T: delegation.to_skill,
+    Operation.CLAIM: delegation.claim,
+    Operation.RELEASE: delegation.release,
+    Operation.ADD_SIGNER: signers.add,
+    Operation.REMOVE_SIGNER: signers.remove,
+    Operation.COPY: _copy,
 }

@@ -1,60 +1,69 @@
 """The one function that says who may do what to a task. Pages show it, and commands obey it."""
 
 from collections.abc import Callable
+from datetime import timedelta
 from typing import TypeAlias
 
-from bpm.kernel import interventions
+from bpm.kernel import interventions, jumping
 from bpm.kernel.errors import Conflict, Forbidden, Refusal
 from bpm.kernel.people import Person
 from bpm.kernel.run import Run
 from bpm.kernel.state import Task
-from bpm.kernel.vocabulary import ENDED, InstanceStatus, Operation, TaskStatus
+from bpm.kernel.vocabulary import (
+    ENDED,
+    EXTRAS,
+    HumanMode,
+    InstanceStatus,
+    Operation,
+    SigningMode,
+    TaskStatus,
+)
+from humantasks.rules import holding, signers
 
-ON_INSTANCE = (Operation.PAUSE, Operation.RESUME, Operation.TERMINATE)
-"""These need no task."""
+NUDGE_INTERVAL = timedelta(hours=1)
+DELEGATIONS = (Operation.DELEGATE_H2H, Operation.DELEGATE_H2A, Operation.DELEGATE_H2T)
 
 Rule: TypeAlias = Callable[[Run, Task, Person], Refusal | None]
 
 
-def available_operations(run: Run, task: Task | None, person: Person) -> list[Operation]:
-    return [op for op in Operation if objection(run, task, person, op) is None]
+def available_operations(
+    run: Run, task: Task | None, person: Person, *, extras: bool = False
+) -> list[Operation]:
+    """Those of the eleven that this person may do now or, with `extras`, those of the others."""
+    asked = (op for op in Operation if (op in EXTRAS) == extras)
+    return [op for op in asked if objection(run, task, person, op) is None]
 
 
 def objection(run: Run, task: Task | None, person: Person, operation: Operation) -> Refusal | None:
-    """Why this person may not do this now, or None if they may."""
+    """Why this person, who may see the request, may not do this now; or None if they may."""
     status = run.state.status
     if status in ENDED:
         return Conflict("This request has already ended.")
-    if task and task.closed_at:
+    if task and task.closed_at and operation is not Operation.WITHDRAW:
         return _too_late(run, task)
-    if operation in ON_INSTANCE:
-        return _on_instance(run, person, operation)
+    if on_instance := ON_INSTANCE.get(operation):
+        return on_instance(run, person)
     if task is None:
         return Forbidden("%(operation)s is done on a task.", operation=operation)
     if status is InstanceStatus.SUSPENDED:
-        return Conflict("This request is on hold. It must be resumed first.")
-    if rule := _RULES.get(operation):
-        return rule(run, task, person)
-    return _not_offered()
+        return _on_hold()
+    if not _is_offered(run, task, person, operation):
+        return _not_offered()
+    return _RULES.get(operation, _holder)(run, task, person)
 
 
-def holds(task: Task, person: Person) -> bool:
-    return task.status is TaskStatus.OPEN and is_for(task, person)
-
-
-def is_for(task: Task, person: Person) -> bool:
-    if task.holder:
-        return task.holder == person.username
-    return task.role in person.roles and person.username not in task.barred
-
-
-def holds_or_held(task: Task, person: Person) -> bool:
-    """Joining a role opens its tasks to a person, but not the ones that closed before."""
-    if person.username in (task.holder, task.actor):
+def _is_offered(run: Run, task: Task, person: Person, operation: Operation) -> bool:
+    if operation in (Operation.SEND, Operation.COPY, Operation.RELEASE):
         return True
-    since = person.roles.get(task.role)
-    had_role = since is not None and (task.closed_at is None or since <= task.closed_at)
-    return had_role and person.username not in task.barred
+    if operation is Operation.DELEGATE_H2H and person.is_admin:
+        return True
+    if operation is Operation.CLAIM:
+        return not task.holder
+    if task.reason:
+        return operation in (Operation.INTERVENE_EXCEPTION, Operation.RETURN)
+    dispatches = task.mode is HumanMode.DELEGATE and operation in DELEGATIONS
+    listed = dispatches or operation in run.graph.nodes[task.activity].config.operations
+    return listed and not task.lender
 
 
 def _too_late(run: Run, task: Task) -> Refusal:
@@ -67,55 +76,176 @@ def _not_offered() -> Refusal:
     return Forbidden("This step does not offer that.")
 
 
-def _on_instance(run: Run, person: Person, operation: Operation) -> Refusal | None:
-    own = operation is Operation.TERMINATE and person.username == run.state.requester
-    if not (own or person.is_admin or any(holds(t, person) for t in run.state.tasks.values())):
-        return Forbidden("Only someone who has this request now, or an admin, may do this.")
-    suspended = run.state.status is InstanceStatus.SUSPENDED
-    if operation is Operation.PAUSE and suspended:
-        return Conflict("This request is already on hold.")
-    if operation is Operation.RESUME and not suspended:
-        return Conflict("This request is not on hold.")
-    return None
+def _on_hold() -> Refusal:
+    return Conflict("This request is on hold. It must be resumed first.")
 
 
-def _holder(task: Task, person: Person) -> Refusal | None:
-    if holds(task, person):
-        return None
-    if is_for(task, person):
-        return Conflict("It is not your turn yet.")
+def _not_yours() -> Refusal:
     return Forbidden("This task is not yours.")
 
 
-def _send(run: Run, task: Task, person: Person) -> Refusal | None:
-    if refusal := _holder(task, person):
-        return refusal
-    visit = run.live[task.visit]
-    if visit.escalation and interventions.ways_on(run, visit, visit.escalation) is None:
-        return Forbidden("Going on from here would pass an approval that nobody has given.")
+def _unapproved() -> Refusal:
+    return Forbidden("Going on from here would pass an approval that nobody has given.")
+
+
+# On the whole instance
+
+
+def _in_charge(run: Run, person: Person) -> Refusal | None:
+    seats = (task for task in run.state.tasks.values() if not task.lender)
+    if person.is_admin or any(holding.in_hand(run, task, person) for task in seats):
+        return None
+    return Forbidden("Only someone who has this request now, or an admin, may do this.")
+
+
+def _pause(run: Run, person: Person) -> Refusal | None:
+    paused = run.state.status is InstanceStatus.SUSPENDED
+    return _in_charge(run, person) or (
+        Conflict("This request is already on hold.") if paused else None
+    )
+
+
+def _resume(run: Run, person: Person) -> Refusal | None:
+    paused = run.state.status is InstanceStatus.SUSPENDED
+    return _in_charge(run, person) or (None if paused else Conflict("This request is not on hold."))
+
+
+def _terminate(run: Run, person: Person) -> Refusal | None:
+    return None if person.username == run.state.requester else _in_charge(run, person)
+
+
+def _comment(run: Run, person: Person) -> Refusal | None:
+    """An auditor only reads, where they have no part in the request."""
+    involved = person.username == run.state.requester or not _in_charge(run, person)
+    if person.sees_everything and not involved:
+        return Forbidden("An auditor may read a request, but not write in it.")
     return None
 
 
+def _nudge(run: Run, person: Person) -> Refusal | None:
+    state = run.state
+    if not (person.username == state.requester or person.is_admin):
+        return Forbidden("Only the requester or an admin may send a reminder.")
+    if state.status is InstanceStatus.SUSPENDED:
+        return _on_hold()
+    waiting = (task for task in state.tasks.values() if task.status is TaskStatus.OPEN)
+    if all(holding.holds(run, task, person) for task in waiting):
+        return Conflict("This request is not waiting for anyone else.")
+    if state.nudged_at and run.now < state.nudged_at + NUDGE_INTERVAL:
+        return Conflict("A reminder was sent less than an hour ago.")
+    return None
+
+
+ON_INSTANCE: dict[Operation, Callable[[Run, Person], Refusal | None]] = {
+    Operation.PAUSE: _pause,
+    Operation.RESUME: _resume,
+    Operation.TERMINATE: _terminate,
+    Operation.COMMENT: _comment,
+    Operation.NUDGE: _nudge,
+}
+"""These need no task."""
+
+
+# On a task
+
+
+def _holder(run: Run, task: Task, person: Person) -> Refusal | None:
+    if not holding.acting_for(run, task, person):
+        claimant = holding.claimant(run.host.directory, task)
+        if claimant and task.role in person.roles:
+            return Conflict("%(name)s has taken this task.", name=claimant.name)
+        return _not_yours()
+    if task.status is TaskStatus.LENT:
+        return Conflict("You have asked for help with this. Wait for it, or take the task back.")
+    if task.status is TaskStatus.WAITING:
+        return Conflict("It is not your turn yet.")
+    return None
+
+
+def _send(run: Run, task: Task, person: Person) -> Refusal | None:
+    if refusal := _holder(run, task, person):
+        return refusal
+    visit = run.live[task.visit]
+    stopped = None if task.lender else visit.escalation
+    return _unapproved() if stopped and interventions.ways_on(run, visit, stopped) is None else None
+
+
 def _return(run: Run, task: Task, person: Person) -> Refusal | None:
-    listed = task.reason or Operation.RETURN in run.graph.nodes[task.activity].config.operations
-    if not listed or task.activity == run.graph.start.id:
-        return _not_offered()
-    return _holder(task, person)
+    nowhere = task.lender or task.activity == run.graph.start.id
+    return _not_offered() if nowhere else _holder(run, task, person)
 
 
 def _intervene(run: Run, task: Task, person: Person) -> Refusal | None:
     visit = run.live[task.visit]
-    if not visit.escalation:
+    if task.lender or not visit.escalation:
         return _not_offered()
-    if refusal := _holder(task, person):
+    possible = interventions.can_retry(run, visit, visit.escalation)
+    return _holder(run, task, person) or (None if possible else _unapproved())
+
+
+def _special_send(run: Run, task: Task, person: Person) -> Refusal | None:
+    visit = run.live[task.visit]
+    alone = run.node(visit).config.signing is SigningMode.ANY and visit.index is None
+    if not alone or any(seat.added for seat in run.tasks_of(visit)):
+        return _not_offered()
+    if refusal := _holder(run, task, person):
         return refusal
-    if not interventions.can_retry(run, visit, visit.escalation):
-        return Forbidden("Going on from here would pass an approval that nobody has given.")
+    return None if any(jumping.targets(run, visit)) else Conflict("There is no step to skip to.")
+
+
+def _withdraw(run: Run, task: Task, person: Person) -> Refusal | None:
+    sent = task.operation in (Operation.SEND, Operation.SPECIAL_SEND)
+    if not (sent and task.actor == person.username):
+        return Forbidden("Only the person who sent a task may take it back.")
+    if task.visit in run.live:
+        return Conflict("This step is still open for the others who sign it.")
+    if task.visit not in run.state.withdrawable:
+        return Conflict("The request has moved on, so it is too late to take this back.")
     return None
+
+
+def _delegate_to_person(run: Run, task: Task, person: Person) -> Refusal | None:
+    return None if person.is_admin else _holder(run, task, person)
+
+
+def _delegate_to_skill(run: Run, task: Task, person: Person) -> Refusal | None:
+    skills = run.graph.nodes[task.activity].config.skills
+    return _holder(run, task, person) if skills else _not_offered()
+
+
+def _claim(run: Run, task: Task, person: Person) -> Refusal | None:
+    if refusal := _holder(run, task, person):
+        return refusal
+    return (
+        Conflict("You have already taken this.")
+        if holding.claimant(run.host.directory, task)
+        else None
+    )
+
+
+def _release(run: Run, task: Task, person: Person) -> Refusal | None:
+    """Giving up a claim, or calling back a task that is lent."""
+    if not (task.status is TaskStatus.LENT or holding.claimant(run.host.directory, task)):
+        return Conflict("Nobody has taken this task.")
+    return None if person.is_admin or holding.acting_for(run, task, person) else _not_yours()
+
+
+def _remove_signer(run: Run, task: Task, person: Person) -> Refusal | None:
+    if refusal := _holder(run, task, person):
+        return refusal
+    return None if signers.removable(run, task) else Conflict("There is no signer to remove.")
 
 
 _RULES: dict[Operation, Rule] = {
     Operation.SEND: _send,
     Operation.RETURN: _return,
     Operation.INTERVENE_EXCEPTION: _intervene,
+    Operation.SPECIAL_SEND: _special_send,
+    Operation.WITHDRAW: _withdraw,
+    Operation.DELEGATE_H2H: _delegate_to_person,
+    Operation.DELEGATE_H2T: _delegate_to_skill,
+    Operation.CLAIM: _claim,
+    Operation.RELEASE: _release,
+    Operation.REMOVE_SIGNER: _remove_signer,
 }
+"""Any other operation that a step offers is its holder's."""

@@ -8,7 +8,7 @@ from bpm.kernel.run import Run
 from bpm.kernel.state import Stage, Task, Visit
 from bpm.kernel.values import Variables
 from bpm.kernel.vocabulary import Decision, Reason, SigningMode, TaskStatus, Trigger
-from humantasks.rules import four_eyes
+from humantasks.rules import four_eyes, holding, seats
 
 
 def sign(run: Run, visit: Visit, task: Task, written: Variables) -> None:
@@ -27,53 +27,61 @@ def record_decider(run: Run, visit: Visit, username: str) -> None:
 
 
 def count(run: Run, visit: Visit, output: Variables) -> None:
-    node, seats = run.node(visit), run.tasks_of(visit)
-    signed = [seat for seat in seats if seat.status is TaskStatus.DONE]
-    unsigned = [seat for seat in seats if seat.closed_at is None]
-    ayes = sum(seat.decision is not Decision.REJECT for seat in signed)
-    signing = node.config.signing
-    if signing is SigningMode.ANY:
-        needed, unsigned = 1, []
-    else:
-        needed = signing.quorum if isinstance(signing, Quorum) else len(signed) + len(unsigned)
-    if ayes < needed <= ayes + len(unsigned):
-        if all(seat.status is TaskStatus.WAITING for seat in unsigned):
-            run.set_task(unsigned[0], TaskStatus.OPEN)
+    node, everyone = run.node(visit), seats.seats_of(run, visit)
+    asked = [seat for seat in everyone if not seat.added]
+    passed = _verdict(node.config.signing, asked)
+    if added := [seat for seat in everyone if seat.added]:
+        for seat in asked if passed else ():
+            if seat.closed_at is None:
+                seats.drop(run, visit, seat)
+        verdicts = {passed, _verdict(SigningMode.ALL, added)}
+        passed = False if False in verdicts else None if None in verdicts else True
+    if passed is None:
+        seats.open_next(run, visit)
         return
     if visit.number in run.lapsed:
         return  # An earlier seat signed other data, so the visit is about to start again.
-    passed = ayes >= needed
     if node.is_approval:
         visit.decision = output["decision"] = Decision.APPROVE if passed else Decision.REJECT
     finish(run, visit, output, Trigger.DONE if passed else Trigger.REJECT)
 
 
+def within_reach(signing: SigningMode | Quorum, asked: list[Task]) -> bool:
+    """Whether these seats are still enough to pass the visit."""
+    return bool(asked) and _verdict(signing, asked) is not False
+
+
+def _verdict(signing: SigningMode | Quorum, asked: list[Task]) -> bool | None:
+    """None while it could still go either way."""
+    signed = [seat for seat in asked if seat.status is TaskStatus.DONE]
+    ayes = sum(seat.decision is not Decision.REJECT for seat in signed)
+    if signing is SigningMode.ANY:
+        return bool(ayes) if signed else None
+    needed = signing.quorum if isinstance(signing, Quorum) else len(asked)
+    return True if ayes >= needed else None if ayes + len(asked) - len(signed) >= needed else False
+
+
 def _bar(run: Run, visit: Visit, username: str) -> None:
     """Take a person off a visit that is open beside the one that they have just decided."""
-    if visit.escalation:
-        return
-    for seat in run.tasks_of(visit):
-        if seat.closed_at is None and not seat.holder:
+    for seat in () if visit.escalation else seats.seats_of(run, visit):
+        if seat.closed_at is None:
             seat.barred += (username,)
+            if seat.claimant == username:
+                seat.claimant = ""
             run.set_task(seat, seat.status)
-            members = run.host.directory.roles.get(seat.role, ())
-            if all(member.username in seat.barred for member in members):
+            if seat.holder == username or not (
+                seat.holder or holding.holders(run.host.directory, seat)
+            ):
                 _lose_seat(run, visit, seat, username)
-        elif seat.closed_at is None and seat.holder == username:
-            _lose_seat(run, visit, seat, username)
 
 
 def _lose_seat(run: Run, visit: Visit, seat: Task, username: str) -> None:
-    if seat.closed_at:
-        return
-    run.set_task(seat, TaskStatus.CLOSED)
-    node, seats = run.node(visit), run.tasks_of(visit)
-    unsigned = [other for other in seats if other.closed_at is None]
-    ayes = sum(s.status is TaskStatus.DONE and s.decision is not Decision.REJECT for s in seats)
-    signing = node.config.signing
-    if not unsigned or (isinstance(signing, Quorum) and ayes + len(unsigned) < signing.quorum):
+    seats.drop(run, visit, seat)
+    node, left = run.node(visit), seats.seats_of(run, visit)
+    asked = [other for other in left if not other.added]
+    if all(other.closed_at for other in left) or not within_reach(node.config.signing, asked):
         message = f"“{node.name}” must not be decided by {username}, and too few others may do it."
         visit.deciders = visit.covers = ()
         escalate(run, visit, Reason.NO_ASSIGNEE, message, Stage.START)
-    elif all(other.status is TaskStatus.WAITING for other in unsigned):
-        run.set_task(unsigned[0], TaskStatus.OPEN)
+    else:
+        seats.open_next(run, visit)

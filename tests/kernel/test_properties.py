@@ -9,6 +9,7 @@ import pytest
 from bpm.kernel.state import JUMP
 from bpm.kernel.values import dumps
 from bpm.kernel.vocabulary import ENDED
+from humantasks.rules import holding
 from tests.memory import Case
 from tests.random_processes import FLAGS, Designer, play
 
@@ -62,11 +63,30 @@ def stands_only_on_what_stands(case):
         assert visit.superseded or not any(case.visits[cause].superseded for cause in causes)
 
 
+def every_open_visit_has_someone(case):
+    run = case.run()
+    for visit in run.live.values():
+        seats = run.tasks_of(visit)
+        assert not seats or any(
+            seat.job or (seat.status == "OPEN" and holding.holders(case.directory, seat))
+            for seat in seats
+        )
+
+
+def four_eyes_hold(case):
+    for visit in case.visits.values():
+        assert len(set(visit.deciders)) == len(visit.deciders) or visit.is_loop
+        if case.graph.nodes[visit.activity].is_approval:
+            assert case.state.requester not in visit.deciders
+
+
 def is_not_stuck_by_routing(case):
-    """Up to the first guard, only routes were chosen: nobody has intervened."""
-    first = next((data for name, data in case.events if name == "guard_escalation"), None)
-    if first and first["reasonCode"] == "JOIN_STUCK":
-        assert case.graph.nodes[first["failedActivityId"]].join != "AND_JOIN"
+    """Until the first guard or SPECIAL_SEND, tokens have only followed their transitions."""
+    for name, data in case.events:
+        if name == "guard_escalation" and data["reasonCode"] == "JOIN_STUCK":
+            assert case.graph.nodes[data["failedActivityId"]].join != "AND_JOIN"
+        if name == "guard_escalation" or data.get("operation") == "SPECIAL_SEND":
+            return
 
 
 def check(case):
@@ -75,6 +95,8 @@ def check(case):
     runs_each_activity_once_in_a_pass(case)
     counts_the_approvals_that_stand(case)
     stands_only_on_what_stands(case)
+    every_open_visit_has_someone(case)
+    four_eyes_hold(case)
 
 
 @pytest.mark.parametrize("batch", range(BATCHES))

@@ -15,7 +15,7 @@ class Kind:
     takes: tuple[str, ...] = ()
 
 
-ALWAYS = ("activityId", "activityType", "name", "swimLaneId", "config", "outputs")
+ALWAYS = ("activityId", "activityType", "name", "swimLaneId", "config", "outputs", "copyTo")
 
 _JOIN = ("joinMode", "quorum")
 _STEP = (
@@ -28,7 +28,8 @@ _WAIT = (*_STEP, "eventType", "eventMergeMode")
 _HUMAN = (
     *_STEP,
     *("humanMode", "assignee", "signing", "operations", "form", "allowSelfApproval"),
-    *("distinctFrom", "approves", "specialSendTargets"),
+    *("distinctFrom", "approves", "specialSendTargets", "due"),
+    *("agent", "skills", "delegateDecides"),
 )
 
 _BY_TYPE = {

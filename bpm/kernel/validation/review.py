@@ -11,6 +11,7 @@ from bpm.kernel.vocabulary import ActivityType, TransitionType
 from bpm.kernel.wording import listing, quote, shorten, suggestion
 
 _FAULTS_WITH_SUGGESTIONS = 100
+_WAYS = ("users", "role", "manager", "requester", "expression")
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,10 +133,14 @@ class Review:
         return {name for source in sources for name in self.expression(place, source)}
 
     def assignee(self, place: Place, assignee: Assignee) -> None:
-        ways = [way for way, value in assignee if value]
+        ways = [way for way in _WAYS if getattr(assignee, way)]
         if len(ways) != 1:
             found = f"This gives {listing(ways)}." if ways else "This names nobody."
-            self.fault(place, f"{found} Give exactly one of {listing(Assignee.model_fields)}.")
+            self.fault(place, f"{found} Give exactly one of {listing(_WAYS)}.")
+        if bool(assignee.department) + assignee.own_department > bool(assignee.role):
+            self.fault(
+                place, "Give one of `department` and `ownDepartment`, and only with a `role`."
+            )
         for username in assignee.users or ():
             self.exists(place.at("users"), "user", username, self.known.users)
         if assignee.role:

@@ -1,0 +1,59 @@
+"""The seats of a visit: opening them in turn, and changing who has one."""
+
+from bpm.kernel.run import Run
+from bpm.kernel.state import Task, Visit
+from bpm.kernel.values import Json
+from bpm.kernel.vocabulary import HumanMode, TaskStatus
+from humantasks.rules import due_dates, four_eyes
+
+
+def seats_of(run: Run, visit: Visit) -> list[Task]:
+    """In the order of their turns. A task that only asks for advice is no seat."""
+    return [task for task in run.tasks_of(visit) if not task.lender]
+
+
+def add(run: Run, visit: Visit, status: TaskStatus, **seat: Json) -> Task:
+    if visit.escalation:
+        mode = HumanMode.EXCEPTION_INTERVENTION
+        seat["reason"] = visit.escalation.reason
+    else:
+        default = HumanMode.FORM if visit.resubmit else HumanMode.CONFIRM
+        mode = run.node(visit).activity.human_mode or default
+    seat.setdefault("barred", tuple(sorted(four_eyes.barred(run, visit))))
+    task = run.add_task(visit, mode, status, **seat)
+    if status is TaskStatus.OPEN:
+        due_dates.start(run, visit, task)
+    return task
+
+
+def move(visit: Visit, task: Task, beside: Task, *, after: bool) -> None:
+    order = [number for number in visit.tasks if number != task.number]
+    order.insert(order.index(beside.number) + after, task.number)
+    visit.tasks = tuple(order)
+
+
+def drop(run: Run, visit: Visit, task: Task) -> None:
+    """Close a task that is not to count, and any that gives advice on it."""
+    for closing in [task, *(other for other in run.tasks_of(visit) if other.lender == task.number)]:
+        if closing.closed_at is None:
+            run.set_task(closing, TaskStatus.CLOSED)
+        run.remove_task(visit, closing)
+
+
+def open_next(run: Run, visit: Visit) -> None:
+    """A waiting seat's turn comes when the seat before it has closed."""
+    ready = True
+    for seat in seats_of(run, visit):
+        if ready and seat.status is TaskStatus.WAITING:
+            run.set_task(seat, TaskStatus.OPEN)
+            due_dates.start(run, visit, seat)
+        ready = seat.closed_at is not None
+
+
+def hand_to(run: Run, visit: Visit, task: Task, status: TaskStatus, holder: str, by: str) -> Task:
+    """Give a seat to someone else, with its turn and its due date."""
+    kept = {name: getattr(task, name) for name in ("added", "lender", "due_at", "chase_at")}
+    new = add(run, visit, status, holder=holder, given_by=by, **kept)
+    move(visit, new, task, after=True)
+    drop(run, visit, task)
+    return new
