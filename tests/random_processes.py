@@ -10,7 +10,7 @@ from bpm.kernel.errors import Invalid
 from bpm.kernel.graph import Graph
 from bpm.kernel.validation import validate
 from bpm.kernel.vocabulary import ENDED, Operation
-from humantasks.rules import rights
+from humantasks.rules import holding, rights
 from tests.flows import activity, approval, assign, back, edge, gateway, human, service
 
 FLAGS = ("p", "q", "r")
@@ -19,7 +19,8 @@ OPERATIONS = [
     *("ADD_SIGNER", "REMOVE_SIGNER"),
 ]
 PLAYERS = ("root", "ann", "bob", "dan", "eve", "fay")
-WEIGHTS = {"SEND": 5, "WITHDRAW": 3, "RETURN": 1, "INTERVENE_EXCEPTION": 1}
+WEIGHTS = {"SEND": 6, "WITHDRAW": 12, "RETURN": 4, "INTERVENE_EXCEPTION": 4, "SPECIAL_SEND": 2}
+OTHERS = [op for op in Operation if op is not Operation.SEND and op not in rights.ON_INSTANCE]
 KINDS = ("gateway", "assign", "human", "approval", "service", "wait", "hook", "subprocess")
 
 
@@ -171,13 +172,16 @@ def _operations(case, random, helpful):
     for task in [*run.state.tasks.values(), *sent]:
         if task.job:
             found.append((4, lambda task=task: case.hand_back(task.number)))
-        for username in () if helpful and task.reason else PLAYERS:
-            member = case.directory.people[username]
-            for operation in ["SEND"] if helpful else Operation:
-                on_task = operation not in rights.ON_INSTANCE
-                if on_task and not rights.objection(run, task, member, Operation(operation)):
-                    move = _operation(case, random, task, username, operation, helpful)
-                    found.append((WEIGHTS.get(operation, 0.3), move))
+        if helpful and task.reason:
+            continue
+        holders = [person.username for person in holding.holders(case.directory, task)]
+        names = [task.actor] if task.actor else holders or PLAYERS
+        username = random.choice(names if helpful or random.random() < 0.9 else PLAYERS)
+        member = case.directory.people[username]
+        for operation in [Operation.SEND, *random.sample(OTHERS, 0 if helpful else 3)]:
+            if not rights.objection(run, task, member, operation):
+                move = _operation(case, random, task, username, operation, helpful)
+                found.append((WEIGHTS.get(operation, 1), move))
     return found
 
 

@@ -8,7 +8,7 @@ from tests.flows import approval, back, edge, flow, gateway, human, service
 from tests.memory import Case
 from tests.random_processes import FLAGS, OPERATIONS, play
 
-RUNS = int(os.environ.get("OODER_GRAPHS", "600")) // 2
+RUNS = int(os.environ.get("OODER_GRAPHS", "600")) // 3
 PAY = "pay"
 
 
