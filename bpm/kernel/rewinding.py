@@ -36,6 +36,11 @@ def _reopen(run: Run, subprocess: Visit, status: VisitStatus) -> bool:
     rewinding = _Rewind(run, subprocess, status)
     inside = rewinding.effects.inside.pop(subprocess.number)
     if not (again := rewinding.apply()):
+        # What led to it starts again, so there is no new visit to adopt them.
+        rewinding.effects.inside[subprocess.number] = inside
+        for visit in rewinding.effects.all_of(subprocess).values():
+            if visit.number not in rewinding.doomed:
+                rewinding.supersede(visit)
         return False
     run.mark(again, VisitStatus.RUNNING)
     run.state.scopes[again.number] = Scope()
@@ -58,7 +63,7 @@ class _Rewind:
         self._find()
         doomed = sorted(self.doomed.values(), key=lambda visit: visit.number)
         for visit in doomed:
-            self._supersede(visit)
+            self.supersede(visit)
         self._drop_tokens()
         renewed = None
         for visit in doomed:
@@ -102,7 +107,7 @@ class _Rewind:
         ]
         return [*hasty, visit]
 
-    def _supersede(self, visit: Visit) -> None:
+    def supersede(self, visit: Visit) -> None:
         run = self.run
         unstarted = visit.status is VisitStatus.PENDING and visit.number > run.last_stored_visit
         if unstarted:
