@@ -12,7 +12,7 @@ from bpm.kernel.errors import NotFound
 from bpm.kernel.expressions import template_expressions
 from bpm.kernel.graph import Node
 from bpm.kernel.run import Run
-from bpm.kernel.state import Task
+from bpm.kernel.state import Draft, Task
 from bpm.kernel.values import Variables
 from bpm.kernel.vocabulary import (
     ActivityType,
@@ -246,6 +246,10 @@ class SeenTask:
     @property
     def reason_code(self) -> Reason | None:
         return self.record.reason
+
+    @property
+    def draft(self) -> Draft | None:
+        return self.record.draft if self.record.draft and self.is_mine else None
 
     @property
     def is_mine(self) -> bool:

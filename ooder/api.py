@@ -53,13 +53,15 @@ class Actor:
             return inbox.seen_tasks(caller, inbox.to_do(caller).order_by("opened_at")[:limit])
 
     def operate(self, task_id: str, operation: str, **fields: Any) -> SeenInstance:
-        """The fields are those of the REST call, in snake case."""
+        """The fields are those of the REST call. `skillId` may be written `skill_id`."""
+        if "skill_id" in fields:
+            fields["skillId"] = fields.pop("skill_id")
         return services.operate_on_task(self._caller, task_id, {"operation": operation, **fields})
 
     def operate_on_instance(
         self, instance_id: str, operation: str, comment: str = ""
     ) -> SeenInstance:
-        """PAUSE, RESUME or TERMINATE, also where no task is open."""
+        """PAUSE, RESUME, TERMINATE, COMMENT or NUDGE, also where no task is open."""
         fields = {"operation": operation, "comment": comment}
         return services.operate_on_instance(self._caller, instance_id, fields)
 

@@ -79,6 +79,7 @@ class ChildStarted:
             visit.call = 0
             run.set_timer(visit, Alarm.RETRY, run.now)
         else:
+            withdrawing.rule_out(run, visit)
             nesting.child_started(run, visit, self.child_id)
 
     @staticmethod
@@ -96,7 +97,6 @@ class ChildEnded:
         if not (visit and visit.call == self.call):
             raise Conflict("The instance no longer waits for this child.")
         visit.call = 0
-        withdrawing.rule_out(run, visit)
         run.release(visit)
         _receive(run, self.report)
 

@@ -31,7 +31,7 @@ def withdraw(run: Run, visit: Visit, by: str) -> Visit | None:
     for follower in (other for step in ended[1:] for other in effects.caused[step.number]):
         caused |= {follower.number: follower} | effects.all_of(follower)
     jobs = [other.job for other in caused.values() if other.job and not other.listening]
-    if any(other.call for other in caused.values()) or (jobs and run.host.has_begun(jobs)):
+    if jobs and run.host.has_begun(jobs):
         raise Conflict("The next step has already begun, so it is too late to take this back.")
     _undo_writes(run, visit, caused, by)
     return rewind(run, visit, VisitStatus.WITHDRAWN)

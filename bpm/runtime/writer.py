@@ -57,6 +57,8 @@ Claimer: TypeAlias = Callable[[list[Job]], list[Job]]
 """Picks, from the jobs that a command adds, those that its caller will do at once."""
 Loader: TypeAlias = Callable[[Store, bool], tuple[Head, Directory]]
 
+before_commit: list[Callable[[Head, Run], None]] = []
+"""Each may add jobs to a command that has run, which are then stored with it."""
 after_commit: list[Callable[[Commit], None]] = []
 """Doorbells. They must not block or raise: losing one costs delay, never work."""
 
@@ -135,6 +137,8 @@ def _write(
         host = DatabaseHost(head, directory, None if locked else store.connection)
         run = Run(version.graph, head.state, head.variables, datetime.now(UTC), host)
         step(run, command)
+        for extend in before_commit:
+            extend(head, run)
         if not store.flush(_changes(head, run, actor, lease, claim_all)):
             raise Stale("This has just been changed by someone else. Try again.")
         return Commit(head, version, run, actor)

@@ -8,7 +8,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 
 from bpm.kernel.errors import Invalid
-from bpm.kernel.vocabulary import Decision, InstanceStatus, Operation
+from bpm.kernel.vocabulary import Decision, InstanceStatus, Mode, Operation
 from bpm.rest.pagination import Pagination
 from bpm.rest.serializers import StrictSerializer
 from humantasks.rules.acts import MAX_COMMENT_LENGTH
@@ -23,7 +23,7 @@ class StartSerializer(StrictSerializer):
 
 
 class InstanceOperationSerializer(serializers.Serializer[Any]):
-    """PAUSE, RESUME or TERMINATE."""
+    """PAUSE, RESUME, TERMINATE, COMMENT or NUDGE."""
 
     operation = serializers.ChoiceField(list(Operation))
     comment = serializers.CharField(
@@ -39,8 +39,12 @@ class TaskOperationSerializer(InstanceOperationSerializer):
     )
     variables = serializers.DictField(required=False, help_text="Only those in `form.edit`.")
     route = serializers.CharField(required=False, help_text="The activity that SEND goes on to.")
-    target = serializers.CharField(required=False, help_text="The activity to RETURN to.")
+    target = serializers.CharField(required=False, help_text="For RETURN and SPECIAL_SEND.")
     to = serializers.CharField(required=False, help_text="A username.")
+    mode = serializers.ChoiceField(
+        list(Mode), required=False, help_text="For DELEGATE_H2H and ADD_SIGNER."
+    )
+    skillId = serializers.CharField(required=False, help_text="For DELEGATE_H2T.")
 
 
 def operation_fields(request: Request) -> Mapping[str, Any]:

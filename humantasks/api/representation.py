@@ -31,15 +31,28 @@ class TextOrNull(serializers.CharField):
         return super().get_attribute(instance) or None
 
 
-def _operations() -> serializers.ListField:
-    return serializers.ListField(
-        source="available_operations",
-        child=serializers.ChoiceField(list(Operation)),
-        help_text="What the caller may do now.",
-    )
+def _operations(source: str, help_text: str) -> serializers.ListField:
+    choice = serializers.ChoiceField(list(Operation))
+    return serializers.ListField(source=source, child=choice, help_text=help_text)
 
 
-class TaskSerializer(serializers.Serializer[Any]):
+class OffersSerializer(serializers.Serializer[Any]):
+    availableOperations = _operations("available_operations", "What the caller may do now.")
+    availableExtras = _operations("available_extras", "The same, beyond the eleven operations.")
+
+
+class DraftSerializer(serializers.Serializer[Any]):
+    """What a colleague, an agent or a skill made of a task that was lent to them."""
+
+    via = serializers.ChoiceField(list(Operation))
+    by = TextOrNull(help_text="A username, or a skill's id.")
+    decision = serializers.ChoiceField(list(Decision), allow_null=True)
+    variables = serializers.DictField()
+    comment = TextOrNull()
+    error = TextOrNull()
+
+
+class TaskSerializer(OffersSerializer):
     id = serializers.CharField()
     instanceId = serializers.UUIDField(source="instance_id")
     processDefId = serializers.CharField(source="instance.process_def_id")
@@ -51,13 +64,18 @@ class TaskSerializer(serializers.Serializer[Any]):
     reasonCode = serializers.ChoiceField(list(Reason), source="reason_code", allow_null=True)
     holder = TextOrNull(source="record.holder", help_text="Null if everyone in `role` holds it.")
     role = TextOrNull(source="record.role")
+    department = TextOrNull(source="record.department", help_text="Narrows `role`.")
+    claimant = TextOrNull(source="record.claimant")
+    givenBy = TextOrNull(source="record.given_by", help_text="Who handed it on or asked for it.")
+    dueAt = serializers.DateTimeField(source="record.due_at", allow_null=True)
+    draft = DraftSerializer(allow_null=True, help_text="Only for whoever holds the task.")
     openedAt = serializers.DateTimeField(source="record.opened_at")
     closedAt = serializers.DateTimeField(source="record.closed_at", allow_null=True)
     actor = TextOrNull(source="record.actor", help_text="Who finished it.")
+    onBehalfOf = TextOrNull(source="record.on_behalf_of", help_text="Whom `actor` stood in for.")
     operation = serializers.ChoiceField(list(Operation), source="record.operation", allow_null=True)
     decision = serializers.ChoiceField(list(Decision), source="record.decision", allow_null=True)
     comment = TextOrNull(source="record.comment")
-    availableOperations = _operations()
 
 
 class RelativeSerializer(serializers.Serializer[Any]):
@@ -70,7 +88,7 @@ class RelativeSerializer(serializers.Serializer[Any]):
     outcome = TextOrNull()
 
 
-class InstanceSerializer(serializers.Serializer[Any]):
+class InstanceSerializer(OffersSerializer):
     id = serializers.UUIDField()
     processDefId = serializers.CharField(source="process_def_id")
     version = serializers.IntegerField()
@@ -86,7 +104,6 @@ class InstanceSerializer(serializers.Serializer[Any]):
     parent = RelativeSerializer(allow_null=True, help_text="Null unless the caller may see it.")
     children = RelativeSerializer(many=True, help_text="Of the first 100, those the caller sees.")
     tasks = TaskSerializer(many=True, help_text="Finished ones too, oldest first.")
-    availableOperations = _operations()
 
 
 class VisitSerializer(serializers.Serializer[Any]):

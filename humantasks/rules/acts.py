@@ -21,7 +21,7 @@ class Act(msgspec.Struct, forbid_unknown_fields=True):
     target: str | None = None
     to: str | None = None
     mode: Mode | None = None
-    skill_id: str | None = None
+    skill_id: str | None = msgspec.field(default=None, name="skillId")
     comment: Annotated[str, msgspec.Meta(max_length=MAX_COMMENT_LENGTH)] = ""
 
 

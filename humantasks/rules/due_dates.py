@@ -3,7 +3,6 @@
 from datetime import datetime
 
 from bpm.kernel.document import Due
-from bpm.kernel.durations import parse_duration
 from bpm.kernel.run import Run
 from bpm.kernel.state import Alarm, Task, Visit
 
@@ -30,4 +29,4 @@ def escalation_at(run: Run, due: Due, due_at: datetime) -> datetime | None:
 
 
 def _later(run: Run, start: datetime, duration: str) -> datetime:
-    return run.host.directory.calendar.add(start, parse_duration(duration))
+    return run.host.directory.calendar.add(start, duration)

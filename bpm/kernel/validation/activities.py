@@ -28,6 +28,8 @@ def check_activity(node: Node, definition: Definition, review: Review) -> None:
         review.exists(place.at("processDefId"), "published process", called, names, to_add)
     if node.type is ActivityType.TASK:
         check_work(node, review)
+    if config.copy_to:
+        review.assignee(place.at("copyTo"), config.copy_to)
     if node.type is ActivityType.HUMAN:
         _check_holders(node, review)
         _check_powers(node, review)
@@ -119,6 +121,12 @@ def _check_powers(node: Node, review: Review) -> None:
         review.fault(
             place.at("operations"), "`INTERVENE_EXCEPTION` is for a guard's task only. Remove it."
         )
+    if Operation.DELEGATE_H2T in config.operations and not config.skills:
+        review.fault(place.at("skills"), "`DELEGATE_H2T` needs the skills to offer. List them.")
+    for skill_id in config.skills:
+        review.exists(place.at("skills"), "skill", skill_id, review.known.skills)
+    if config.due and config.due.reassign and not config.due.escalate_after:
+        review.fault(place.at("due"), "`reassign` needs `escalateAfter`, such as P1D. Add it.")
     for target in config.special_send_targets or ():
         review.exists(place.at("specialSendTargets"), "activity", target, review.nodes)
     for name in sorted(set(config.form.edit).intersection(config.form.hide)):

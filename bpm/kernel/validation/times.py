@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from datetime import UTC
 
+from pydantic.alias_generators import to_camel
+
 from bpm.kernel.cron import check_cron
 from bpm.kernel.durations import parse_duration, parse_working_duration
 from bpm.kernel.instants import parse_instant, zone_names
@@ -24,6 +26,9 @@ def check_times(node: Node, review: Review) -> None:
         ("cron", config.cron, check_cron),
         ("timeZone", config.time_zone, _check_zone),
     ]
+    for name, text in config.due or ():
+        if isinstance(text, str):
+            checks.append((f"due.{to_camel(name)}", text, parse_working_duration))
     for field, text, check in checks:
         if text is not None:
             try:
