@@ -1,8 +1,6 @@
 """The lists of a person's tasks and requests. Call these inside the tenant's scope."""
 
 from collections.abc import Iterable
-from functools import reduce
-from operator import or_
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
@@ -61,8 +59,8 @@ def _held_by(caller: Caller) -> Q:
         same_visit = Task.objects.filter(instance=OuterRef("instance"), visit=OuterRef("visit"))
         signed = Q(actor=name, operation=Operation.SEND, lender=0)
         own = same_visit.filter(Q(holder=name, closed_at=None) | signed)
-        theirs = reduce(or_, (_is_for(directory, person) for person in absent))
-        held |= theirs & Q(reason=None) & ~_barred(name) & ~Exists(own)
+        theirs = Q(*(_is_for(directory, person) for person in absent), _connector=Q.OR)
+        held |= theirs & Q(reason=None) & ~_barred(name) & Q(~Exists(own))
     return held
 
 

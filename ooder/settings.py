@@ -47,6 +47,11 @@ INSTALLED_APPS = [
     "bpm.messaging",
     "bpm.schedules",
     "humantasks",
+    "humantasks.attachments",
+    "humantasks.delegates",
+    "humantasks.drafts",
+    "humantasks.mail",
+    "humantasks.people",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -65,6 +70,7 @@ MIDDLEWARE = [
     "servestatic.middleware.ServeStaticMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -77,6 +83,7 @@ MIDDLEWARE = [
 # Storage, jobs and live push
 
 DATABASES = {"default": environment.database(OODER_HOME / "ooder.sqlite3")}
+MEDIA_ROOT = OODER_HOME / "files"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 REDIS_URL = ""
@@ -159,6 +166,8 @@ STATICFILES_DIRS = [_assets / "static"]
 SERVESTATIC_USE_FINDERS = True
 
 LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
+LOCALE_PATHS = [_package / "locale"]
 TIME_ZONE = "UTC"
 
 LOGGING = {

@@ -18,6 +18,8 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("healthz", healthz, name="healthz"),
     path("admin/", site.urls),
     path("api/v1/", include(api_v1)),
+    path("", include("humantasks.people.urls")),
+    path("", include("humantasks.forms.urls")),
     re_path(r"^api/", unknown_path),
     path("", include("bpm.tenants.urls")),
     path("", include("humantasks.pages.urls")),

@@ -159,4 +159,4 @@ def test_a_bad_last_event_id_gets_422(rest, purchase, last):
 
 def test_the_openapi_document_is_complete():
     call_command("spectacular", "--validate", "--fail-on-warn", stdout=StringIO())
-    assert set(TaskOperationSerializer().fields) == set(Act.__struct_fields__)
+    assert set(TaskOperationSerializer().fields) == set(Act.__struct_encode_fields__)

@@ -1,0 +1,1 @@
+"""Agents and skills that people lend tasks to."""

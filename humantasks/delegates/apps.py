@@ -1,0 +1,5 @@
+from django.apps import AppConfig
+
+
+class DelegatesConfig(AppConfig):
+    name = "humantasks.delegates"
