@@ -1,6 +1,7 @@
 """The Python API. Import it after `django.setup()`."""
 
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any
 
 from bpm.definitions import publishing
@@ -8,7 +9,9 @@ from bpm.definitions.versions import Published
 from bpm.kernel.errors import Conflict, Forbidden, Invalid, NotFound, Refusal
 from bpm.messaging.events import Sent, event_from
 from bpm.messaging.services import send_as
+from bpm.tenants import substitutions
 from bpm.tenants.directory import Caller, current_directory
+from bpm.tenants.models import Substitution
 from bpm.tenants.scope import tenant_scope
 from bpm.tenants.services import find_tenant
 from humantasks import inbox, services
@@ -77,6 +80,23 @@ class Actor:
         """Send a message or, with no key, a signal. For admins."""
         event = event_from(name, correlation_key, payload, event_id, keep_for)
         return send_as(self._current(), event)
+
+    def add_substitution(
+        self, substitute: str, start: datetime, end: datetime, *, username: str = ""
+    ) -> Substitution:
+        """Name this person's substitute or, as an admin, that of `username`."""
+        away = username or self._caller.username
+        with tenant_scope(self._caller.tenant_id):
+            return substitutions.arrange(self._caller, away, substitute, start, end)
+
+    def substitutions(self) -> list[Substitution]:
+        """Those that name this person. Admins and auditors get everyone's."""
+        with tenant_scope(self._caller.tenant_id):
+            return list(substitutions.visible(self._current()).order_by("pk"))
+
+    def cancel_substitution(self, substitution_id: int) -> None:
+        with tenant_scope(self._caller.tenant_id):
+            substitutions.cancel(self._caller, substitution_id)
 
     def _current(self) -> Caller:
         return Caller.of(current_directory(self._caller.tenant_id), self._caller.username)

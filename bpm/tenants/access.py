@@ -8,8 +8,10 @@ from django.contrib.auth.models import AnonymousUser
 from django.contrib.auth.views import redirect_to_login
 from django.contrib.sessions.backends.base import SessionBase
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.middleware.csrf import rotate_token
 from django.shortcuts import render, resolve_url
-from django.utils import timezone
+from django.utils import timezone, translation
+from django.views.csrf import csrf_failure
 from django_scopes import scopes_disabled
 
 from bpm.tenants.directory import Caller, current_directory
@@ -40,8 +42,25 @@ def caller_for_token(secret: str) -> Caller | None:
 
 
 def caller_for_session(user: Account | AnonymousUser, session: SessionBase) -> Caller | None:
+    """Only a page moves a session on to another tenant, where the person can see that it has."""
     memberships = _memberships(user, session)
-    return _caller_as(memberships[0]) if memberships else None
+    stays = memberships and not _has_moved(session, memberships[0])
+    return _caller_as(memberships[0]) if stays else None
+
+
+def remember_tenant(request: HttpRequest, user: Account, **signal: object) -> None:
+    """At sign-in, so that a later move to another tenant is noticed."""
+    if memberships := _memberships(user, request.session):
+        request.session[TENANT_KEY] = memberships[0].tenant_id
+
+
+def move_session(request: HttpRequest, tenant: Tenant) -> None:
+    request.session[TENANT_KEY] = tenant.pk
+    rotate_token(request)  # A form still open in another tab must not land in this tenant.
+
+
+def _has_moved(session: SessionBase, member: Membership) -> bool:
+    return session.get(TENANT_KEY, member.tenant_id) != member.tenant_id
 
 
 def _memberships(user: Account | AnonymousUser, session: SessionBase) -> list[Membership]:
@@ -77,9 +96,19 @@ class TenantMiddleware:
         is_page = not request.path_info.startswith(_NOT_PAGES)
         if not (is_page and (memberships := _memberships(request.user, request.session))):
             return self.get_response(request)
-        request.caller = _caller_as(memberships[0])
-        request.tenant, *request.other_tenants = (member.tenant for member in memberships)
-        with tenant_scope(request.tenant.pk), timezone.override(request.tenant.time_zone):
+        member = memberships[0]
+        request.caller = _caller_as(member)
+        request.tenant, *request.other_tenants = (one.tenant for one in memberships)
+        if member.language:  # LocaleMiddleware has chosen the browser's, and does so each time.
+            translation.activate(member.language)
+            request.LANGUAGE_CODE = member.language
+        if request.session.get(TENANT_KEY) != member.tenant_id:
+            moved = _has_moved(request.session, member)
+            move_session(request, member.tenant)
+            if moved and request.method not in {"GET", "HEAD"}:
+                return csrf_failure(request)
+        zone = member.time_zone or member.tenant.time_zone
+        with tenant_scope(member.tenant_id), timezone.override(zone):
             return self.get_response(request)
 
 

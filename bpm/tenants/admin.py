@@ -7,7 +7,7 @@ from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
 
 from bpm.tenants.access import CallerRequest
-from bpm.tenants.admin_site import TenantAdmin, site
+from bpm.tenants.admin_site import CallerFormAdmin, TenantAdmin, site
 from bpm.tenants.calendar_admin import CalendarAdmin
 from bpm.tenants.forms import MembershipForm
 from bpm.tenants.models import (
@@ -16,11 +16,14 @@ from bpm.tenants.models import (
     Department,
     Membership,
     Role,
+    Substitution,
     Tenant,
     WorkingCalendar,
 )
 from bpm.tenants.services import BUILT_IN_ROLES, set_password
+from bpm.tenants.substitution_admin import SubstitutionAdmin
 
+site.register(Substitution, SubstitutionAdmin)
 site.register(WorkingCalendar, CalendarAdmin)
 
 
@@ -41,7 +44,7 @@ class OwnTenantAdmin(TenantAdmin[Tenant]):
 
 
 @admin.register(Membership, site=site)
-class MembershipAdmin(TenantAdmin[Membership]):
+class MembershipAdmin(CallerFormAdmin[Membership]):
     form = MembershipForm
     fieldsets = [
         (None, {"fields": ["name", "username", "is_active"]}),
@@ -59,11 +62,6 @@ class MembershipAdmin(TenantAdmin[Membership]):
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         return ["username"] if obj else []
-
-    def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
-        form: Any = super().get_form(request, *args, **kwargs)  # A new class for each request.
-        form.caller = cast("CallerRequest", request).caller
-        return form
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False

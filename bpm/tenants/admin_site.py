@@ -1,6 +1,6 @@
 """Django's admin, open to the admins of the current tenant and showing that tenant alone."""
 
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar, cast
 
 from django.conf import settings
 from django.contrib import admin
@@ -10,10 +10,12 @@ from django.contrib.contenttypes.models import ContentType
 from django.core.exceptions import PermissionDenied
 from django.db.models import CharField, Model, Q, QuerySet
 from django.db.models.functions import Cast
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
+
+from bpm.tenants.access import CallerRequest
 
 Row = TypeVar("Row", bound=Model)
 Parent = TypeVar("Parent", bound=Model)
@@ -80,6 +82,19 @@ class TenantAdmin(_ForAdmins[Row], admin.ModelAdmin[Row]):
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return _is_admin(request)
+
+    def _get_obj_does_not_exist_redirect(self, *args: Any) -> NoReturn:
+        """Django would redirect to the index. Another tenant's id is a 404 here as everywhere."""
+        raise Http404
+
+
+class CallerFormAdmin(TenantAdmin[Row]):
+    """Its form knows who fills it in, as `form.caller`."""
+
+    def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        form: Any = super().get_form(request, *args, **kwargs)  # A new class for each request.
+        form.caller = cast("CallerRequest", request).caller
+        return form
 
 
 class TenantInline(_ForAdmins[Row], admin.TabularInline[Row, Parent]):

@@ -13,18 +13,15 @@ from django.utils.formats import date_format
 from django.utils.html import format_html_join
 from django.utils.translation import gettext_lazy as _
 
-from bpm.kernel.instants import zone_names
 from bpm.tenants import public_holidays
 from bpm.tenants.admin_site import TenantAdmin, TenantInline
 from bpm.tenants.directory import current_directory
+from bpm.tenants.forms import zone_choices
 from bpm.tenants.models import SpecialPeriod, WorkingCalendar
 
 
 class CalendarForm(forms.ModelForm[WorkingCalendar]):
-    time_zone = forms.ChoiceField(
-        label=_("Time zone"),
-        choices=lambda: [(name, name.replace("_", " ")) for name in sorted(zone_names())],
-    )
+    time_zone = forms.ChoiceField(label=_("Time zone"), choices=zone_choices)
     weekdays = forms.MultipleChoiceField(
         label=_("Working days"),
         choices=[(str(number + 1), name) for number, name in WEEKDAYS.items()],

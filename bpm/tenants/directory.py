@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 
 from bpm.kernel.errors import Forbidden
-from bpm.kernel.people import Directory, Person
+from bpm.kernel.people import Absence, Directory, Person
 from bpm.tenants.calendars import load_calendar
-from bpm.tenants.models import Membership, Role, RoleGrant, Tenant
+from bpm.tenants.models import Membership, Role, RoleGrant, Substitution, Tenant
 from bpm.tenants.scope import tenant_scope
 
 _directories: dict[int, Directory] = {}
@@ -56,6 +56,13 @@ def current_directory(tenant_id: int, stamp: int | None = None) -> Directory:
     return directory
 
 
+def locked_caller(caller: Caller) -> Caller:
+    """The caller as they are now. Nobody else changes the people until the transaction ends."""
+    tenants = Tenant.objects.select_for_update(no_key=True)
+    stamp = tenants.values_list("stamp", flat=True).get(pk=caller.tenant_id)
+    return Caller.of(current_directory(caller.tenant_id, stamp), caller.username)
+
+
 def forget_directories() -> None:
     _directories.clear()
 
@@ -75,4 +82,14 @@ def _load(tenant_id: int, stamp: int) -> Directory:
         for role in person.roles if person.active else ():
             roles.setdefault(role, []).append(person)
     members = {role: tuple(of) for role, of in roles.items()}
-    return Directory(tenant_id, stamp, people, members, load_calendar())
+    return Directory(tenant_id, stamp, people, members, load_calendar(), _covered_by())
+
+
+def _covered_by() -> dict[str, tuple[Absence, ...]]:
+    absences: defaultdict[str, list[Absence]] = defaultdict(list)
+    coming = Substitution.objects.filter(cancelled_at=None, end__gt=datetime.now(UTC))
+    for substitute, username, start, end in coming.order_by("pk").values_list(
+        "substitute__username", "person__username", "start", "end"
+    ):
+        absences[substitute].append(Absence(username, start, end))
+    return {substitute: tuple(covered) for substitute, covered in absences.items()}

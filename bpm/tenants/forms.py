@@ -2,12 +2,32 @@ from typing import Any
 
 from django import forms
 from django.contrib.auth.password_validation import validate_password
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from bpm.kernel.errors import Invalid, Refusal
+from bpm.kernel.instants import zone_names
 from bpm.kernel.people import ADMIN
 from bpm.tenants.directory import Caller
 from bpm.tenants.models import Account, Membership, Role
 from bpm.tenants.services import tenants_of
+
+
+def zone_choices() -> list[tuple[str, str]]:
+    return [(name, name.replace("_", " ")) for name in sorted(zone_names())]
+
+
+def show_refusal(form: forms.BaseForm, refusal: Refusal) -> None:
+    """Each fault stands beside its field, or above the form if it has none."""
+    faults = refusal.faults if isinstance(refusal, Invalid) else ()
+    for fault in faults:
+        if fault.place in form.fields:
+            form.add_error(fault.place, fault.message)
+        else:
+            form.add_error(None, str(fault))
+    if not faults:
+        text = gettext(refusal.template)
+        form.add_error(None, text % refusal.values if refusal.values else text)
 
 
 class MembershipForm(forms.ModelForm[Membership]):

@@ -55,7 +55,7 @@ def test_the_list_of_people_holds_this_tenants_only(root):
 
 def test_another_tenants_person_cannot_be_opened_found_or_chosen(root, acme, rival):
     theirs = id_of(rival, "bob")
-    assert root.get(f"{PEOPLE}{theirs}/change/").status_code == 302
+    assert root.get(f"{PEOPLE}{theirs}/change/").status_code == 404
     query = {"app_label": "tenants", "model_name": "membership", "field_name": "manager"}
     found = root.get("/admin/autocomplete/", {**query, "term": "bob"}).json()["results"]
     assert [int(person["id"]) for person in found] == [id_of(acme, "bob")]

@@ -1,3 +1,4 @@
+from bpm.tenants.models.absence import Handover, Substitution
 from bpm.tenants.models.account import Account
 from bpm.tenants.models.base import Stamped, StampedQuerySet, TenantOwned, TenantQuerySet
 from bpm.tenants.models.calendar import SpecialPeriod, WorkingCalendar
@@ -9,12 +10,14 @@ __all__ = [
     "Account",
     "ApiToken",
     "Department",
+    "Handover",
     "Membership",
     "Role",
     "RoleGrant",
     "SpecialPeriod",
     "Stamped",
     "StampedQuerySet",
+    "Substitution",
     "Tenant",
     "TenantOwned",
     "TenantQuerySet",

@@ -31,6 +31,8 @@ class Account(AbstractBaseUser):
         Tenant, models.PROTECT, null=True, blank=True, related_name="+", editable=False
     )
     """The tenant whose admin chose the password. They know it, so it opens no other tenant."""
+    link_sent_at = models.DateTimeField(null=True, editable=False)
+    """When a link to choose a password was last mailed."""
 
     objects: ClassVar[AccountManager] = AccountManager()
 

@@ -10,6 +10,7 @@ from bpm.kernel.errors import Invalid
 from bpm.tenants.hierarchy import in_loops
 from bpm.tenants.models.account import Account
 from bpm.tenants.models.base import Stamped
+from bpm.tenants.models.tenant import validate_time_zone
 
 
 def _refuse_change(row: Stamped, field: str) -> None:
@@ -79,6 +80,13 @@ class Membership(Stamped):
         _("active"), default=True, help_text=_("Turn this off when the person leaves.")
     )
     roles = models.ManyToManyField(Role, "members", through="RoleGrant", verbose_name=_("roles"))
+    language = models.CharField(_("language"), max_length=16, blank=True)
+    """Empty means the browser's."""
+    time_zone = models.CharField(
+        _("time zone"), max_length=64, blank=True, validators=[validate_time_zone]
+    )
+    """Empty means the tenant's."""
+    wants_mail = models.BooleanField(_("send me mail about my tasks and requests"), default=True)
 
     class Meta:
         verbose_name = _("person")
