@@ -18,6 +18,7 @@ COMMANDS = {
 }
 THROW_AWAY = {"run", "validate"}
 """These get an empty data folder and no servers, so they cannot touch real data."""
+_NO_SERVERS = {"DATABASE_URL": "", "REDIS_URL": "", "OODER_MAIL_URL": ""}
 DEMO_HOME = "~/.ooder-demo"
 WHOLE_DATABASE = {"dumpdata", "loaddata"}
 """Django's commands that work on every tenant at once."""
@@ -36,11 +37,11 @@ def main() -> None:
         sys.stdout.write(f"ooder {version('ooder')}\n")
     elif command in THROW_AWAY:
         with TemporaryDirectory(prefix="ooder-") as home:
-            os.environ.update(OODER_HOME=home, DATABASE_URL="", REDIS_URL="")
+            os.environ.update(_NO_SERVERS, OODER_HOME=home)
             _run_django()
     elif command == "demo":
         home = os.environ.get("OODER_HOME", "").strip() or DEMO_HOME
-        os.environ.update(OODER_HOME=home, DATABASE_URL="", REDIS_URL="", OODER_PUBLIC_URL="")
+        os.environ.update(_NO_SERVERS, OODER_HOME=home, OODER_PUBLIC_URL="")
         _run_django()
     elif command in WHOLE_DATABASE:
         from django_scopes import scopes_disabled

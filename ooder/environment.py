@@ -2,13 +2,16 @@
 
 import os
 import secrets
+from email.utils import parseaddr
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import Any
-from urllib.parse import SplitResult, urlsplit
+from typing import Any, NamedTuple
+from urllib.parse import SplitResult, unquote, urlsplit
 
 import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
+
+_MAIL_PORTS = {"smtp": 587, "smtps": 465, "smtp+plain": 25}
 
 
 def text(name: str) -> str:
@@ -90,3 +93,36 @@ def database(sqlite_file: Path) -> dict[str, Any]:
         **config.get("OPTIONS", {}),
     }
     return config
+
+
+class MailServer(NamedTuple):
+    scheme: str
+    host: str
+    port: int
+    user: str
+    password: str
+    sender: str
+
+
+def mail_server(public: SplitResult | None) -> MailServer | None:
+    if not (server := url("OODER_MAIL_URL", *_MAIL_PORTS)):
+        return None
+    if not server.hostname or server.path.strip("/") or server.query or server.fragment:
+        raise ImproperlyConfigured(
+            "OODER_MAIL_URL must look like smtp://user:password@host:587, "
+            "with any / ? # in the password percent-encoded."
+        )
+    if server.password and server.scheme == "smtp+plain":
+        raise ImproperlyConfigured(
+            "OODER_MAIL_URL would send its password unencrypted. Use smtp:// or smtps://"
+        )
+    if not public:
+        raise ImproperlyConfigured("OODER_MAIL_URL needs OODER_PUBLIC_URL, for the links in mail.")
+    sender = text("OODER_MAIL_FROM")
+    if "@" not in parseaddr(sender)[1] or not sender.isprintable():
+        raise ImproperlyConfigured(
+            "OODER_MAIL_URL needs a sender in OODER_MAIL_FROM, such as Ooder <flows@example.com>."
+        )
+    port = server.port or _MAIL_PORTS[server.scheme]
+    user, password = unquote(server.username or ""), unquote(server.password or "")
+    return MailServer(server.scheme, server.hostname, port, user, password, sender)

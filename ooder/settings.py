@@ -100,6 +100,23 @@ if environment.url("REDIS_URL", "redis", "rediss", "unix"):
         "CONFIG": {"hosts": [REDIS_URL]},
     }
 
+# Mail and models
+
+_mail = environment.mail_server(_public)
+OODER_MAIL = _mail is not None
+EMAIL_TIMEOUT = 20
+if _mail:
+    EMAIL_HOST, EMAIL_PORT = _mail.host, _mail.port
+    EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = _mail.user, _mail.password
+    EMAIL_USE_TLS, EMAIL_USE_SSL = _mail.scheme == "smtp", _mail.scheme == "smtps"
+    DEFAULT_FROM_EMAIL = _mail.sender
+
+OODER_MODEL = environment.text("OODER_MODEL")
+OPENAI_API_KEY = environment.text("OPENAI_API_KEY")
+OPENAI_BASE_URL = ""
+if environment.url("OPENAI_BASE_URL", "https", "http"):
+    OPENAI_BASE_URL = environment.text("OPENAI_BASE_URL")
+
 # Sign-in
 
 AUTH_USER_MODEL = "tenants.Account"

@@ -8,6 +8,7 @@ from typing import Protocol
 
 from bpm.kernel.graph import Edge, Graph, Node
 from bpm.kernel.people import Directory
+from bpm.kernel.schema.mentions import Mention
 from bpm.kernel.state import ROOT, Alarm, Arrival, State, Subscription, Task, Visit
 from bpm.kernel.values import Json, Variables, same
 from bpm.kernel.vocabulary import Decision, HumanMode, TaskStatus, VisitStatus
@@ -69,6 +70,8 @@ class Run:
         self.dropped_jobs: list[int] = []
         self.subscriptions: dict[int, Subscription] = {}
         self.dropped_subscriptions: list[int] = []
+        self.attached: list[tuple[str, Mention]] = []
+        """The files that were added to a form, and by whom."""
 
         self.live = {n: v for scope in state.scopes.values() for n, v in scope.visits.items()}
         self.agenda = deque(v for v in self.live.values() if v.status is VisitStatus.PENDING)
@@ -77,6 +80,8 @@ class Run:
         self.edited: set[str] = set()
         """The variables that a person changed."""
         self.lapsed: set[int] = set()
+        self.reopened: set[int] = set()
+        """The tasks whose turn came, or that came back from a loan."""
         self.last_stored_visit = state.last_visit
         self._finished: dict[int, Visit] = {}
         self._history_read = state.last_visit == 0
@@ -210,6 +215,8 @@ class Run:
         return task
 
     def set_task(self, task: Task, status: TaskStatus) -> None:
+        if status is not task.status and status is TaskStatus.OPEN:
+            self.reopened.add(task.number)
         task.status = status
         task.closed_at = None if status in _UNFINISHED else self.now
         if task.job and status is not TaskStatus.LENT:
@@ -246,6 +253,8 @@ class Run:
     ) -> list[str]:
         """Merge values into the variables, record each change, and return the changed names."""
         variables, changes = self.variables, []
+        if (schema := self.graph.schema) and schema.totals:
+            values = schema.totals.completed(variables, values, removed)
         for name, new in values.items():
             if name not in variables:
                 changes.append({"name": name, "new": new})

@@ -19,7 +19,7 @@ from bpm.tenants.scope import tenant_scope
 
 logger = logging.getLogger(__name__)
 
-QUEUES = {CLOCK_QUEUE: 2, DEFAULT_QUEUE: 6}
+QUEUES = {CLOCK_QUEUE: 2, DEFAULT_QUEUE: 6, "models": 4, "mail": 2}
 """Each queue has so many threads of its own in a process, so that none can starve another."""
 MAX_CLAIMS = 3
 TIME_SLICE_SECONDS = 0.5
