@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import reduce
 from operator import and_, or_
 
-from bpm.kernel.graph import Graph, Node
+from bpm.kernel.graph import Graph, Node, reach_of
 from bpm.kernel.vocabulary import JoinMode, Trigger
 
 
@@ -46,10 +46,12 @@ class _Risks:
 
     def _starved(self, canceller: Node, unwanted: int, spared: int = 0) -> int:
         """What the work that is cancelled for heading to `unwanted` could have reached too."""
-        starved = called_off = 0
-        for node, bit in self.bits.items():
-            if self.graph.with_rework(node.reach & ~spared) & unwanted:
-                called_off |= node.inputs
-                if not self.behind[canceller] & bit:
-                    starved |= node.reach
-        return starved & ~(spared | called_off | unwanted)
+        doomed = {n for n in self.bits if self.graph.with_rework(n.reach & ~spared) & unwanted}
+        return reach_of(
+            edge
+            for node in doomed
+            if not self.behind[canceller] & self.bits[node]
+            for edges in node.outgoing.values()
+            for edge in edges
+            if not (edge.bit & unwanted or edge.target in doomed)
+        )

@@ -62,6 +62,8 @@ def _reach_of_others(run: Run, visit: Visit) -> int:
     reach = tokens.reach_of_open(run, scope, but=visit)
     for arrivals in scope.waiting.values():
         reach |= graph.edges[arrivals[0].edge].reach
+    for other in scope.visits.values():
+        reach |= 0 if tokens.is_passive(run, other) else run.node(other).inputs
     reach = graph.with_rework(reach)
     for edge in graph.edges_in(reach & graph.backward):
         reach |= edge.target.inputs

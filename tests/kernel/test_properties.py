@@ -15,6 +15,7 @@ from tests.random_processes import FLAGS, Designer, play
 
 GRAPHS = int(os.environ.get("OODER_GRAPHS", "600"))
 BATCHES = 4
+ONCE_FAILED = [8, 12281, 15152]
 
 
 def played(graph, seed, check=lambda case: None, *, stored=True):
@@ -102,7 +103,7 @@ def check(case):
 @pytest.mark.parametrize("batch", range(BATCHES))
 def test_random_processes(batch):
     statuses = Counter()
-    for seed in range(batch, GRAPHS, BATCHES):
+    for seed in [*range(batch, GRAPHS, BATCHES), *ONCE_FAILED[batch::BATCHES]]:
         designer = Designer(Random(seed))
         graph = designer.graph()
         try:
