@@ -20,6 +20,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("api/v1/", include(api_v1)),
     path("", include("humantasks.people.urls")),
     path("", include("humantasks.forms.urls")),
+    path("", include("humantasks.mail.urls")),
     re_path(r"^api/", unknown_path),
     path("", include("bpm.tenants.urls")),
     path("", include("humantasks.pages.urls")),
