@@ -4,6 +4,7 @@ The sending commit lists them in the database, so a crash loses none, a later wa
 and no process holds the list in memory.
 """
 
+import time
 from functools import partial
 from uuid import UUID
 
@@ -19,7 +20,7 @@ from bpm.messaging.events import Event, Fate, Sent
 from bpm.messaging.models import Recipient, Signal
 from bpm.runtime.jobs.doorbell import ring_for
 from bpm.runtime.jobs.leases import Claimed, JobId
-from bpm.runtime.jobs.running import Turn, draining, run_job
+from bpm.runtime.jobs.running import TIME_SLICE_SECONDS, Turn, draining, run_job
 from bpm.runtime.models import Job, Subscription
 from bpm.runtime.starting import new_id
 
@@ -60,14 +61,19 @@ def send(tenant_id: int, event: Event) -> Sent:
 
 def broadcast(job: Claimed, turn: Turn) -> None:
     signal = Signal.objects.get(pk=job.id.instance_id)
-    while batch := list(_recipients(signal.id)[:_BATCH]):
+    # After a failure they are struck off one by one, so that the first on the list is its cause.
+    size = _BATCH if job.claims == 1 else 1
+    pause_at = time.monotonic() + TIME_SLICE_SECONDS
+    while batch := list(_recipients(signal.id)[:size]):
         if draining.is_set():
             _hand_back(job)
             return
         for recipient in batch:
             _wake(signal, recipient)
-        if connection.vendor == "sqlite" and len(batch) == _BATCH:
+        _recipients(signal.id).filter(pk__lte=batch[-1].pk).delete()
+        if connection.vendor == "sqlite" and time.monotonic() > pause_at:
             draining.wait(_SQLITE_PAUSE_SECONDS)
+            pause_at = time.monotonic() + TIME_SLICE_SECONDS
     with transaction.atomic():
         signal.delete()
         Job.objects.filter(pk=job.id).delete()
@@ -77,6 +83,7 @@ def skip_recipient(job: Claimed, reason: str) -> None:
     """The job keeps failing at its next recipient, which must not hold up all the others."""
     if recipient := _recipients(job.id.instance_id).first():
         _give_up_on(recipient, reason)
+        recipient.delete()
     _hand_back(job)
 
 
@@ -91,13 +98,10 @@ def _wake(signal: Signal, recipient: Recipient) -> None:
         waiting.execute_if_wanted(signal.tenant_id, recipient.instance_id, arrived, signal.sender)
     except Invalid as refusal:
         _give_up_on(recipient, str(refusal))
-    else:
-        recipient.delete()
 
 
 def _give_up_on(recipient: Recipient, reason: str) -> None:
     waiting.ask_for_help(recipient.tenant_id, recipient.instance_id, recipient.visit, reason)
-    recipient.delete()
 
 
 def _hand_back(job: Claimed) -> None:
