@@ -10,7 +10,7 @@ from bpm.kernel.guards import count_going_back, escalate
 from bpm.kernel.rewinding import rewind
 from bpm.kernel.routing import evaluate_all, finish
 from bpm.kernel.run import Run
-from bpm.kernel.state import Alarm, Ending, Stage, Visit
+from bpm.kernel.state import Ending, Stage, Visit
 from bpm.kernel.vocabulary import ActivityType, HumanMode, Reason, VisitStatus
 
 
@@ -20,8 +20,8 @@ def start(run: Run, visit: Visit) -> None:
     if run.graph.event_branches and visit.status is VisitStatus.PENDING and node.outgoing:
         hooks.report_completed(run, hooks.completed_by(run, visit))
     try:
-        if config.timeout and whole and Alarm.TIMEOUT not in (visit.timers or ()):
-            run.set_timer(visit, Alarm.TIMEOUT, timers.after(run, node, config.timeout))
+        if config.timeout:
+            timers.start_timeout(run, visit, node)
         if config.copy_to and whole and not visit.failures:
             run.host.humans.copy_in(run, visit)
         if config.for_each and whole:

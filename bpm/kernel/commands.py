@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bpm.kernel import activities, attempts, ending, nesting, waits, withdrawing
+from bpm.kernel import activities, attempts, ending, nesting, vetting, waits, withdrawing
 from bpm.kernel.engine import advance
 from bpm.kernel.errors import Conflict, Invalid
 from bpm.kernel.routing import finish
@@ -22,6 +22,8 @@ class Start:
             variables = schema.with_defaults(variables)
             if faults := schema.faults(variables):
                 raise Invalid.because(faults)
+            if not run.state.called_by:  # What a call passes on was vetted in its caller.
+                vetting.vet(run, variables, run.state.requester)
         run.state.scopes[ROOT] = Scope()
         run.emit("flow_start", {"requester": run.state.requester or None})
         run.emit("flow_plan", {})
@@ -130,9 +132,8 @@ def resume(run: Run) -> None:
     state = run.state
     state.status = InstanceStatus.RUNNING
     run.unsettled.update(dict.fromkeys(state.scopes))
-    held, state.held = state.held, []
-    for report in held:
-        _receive(run, report)
+    while state.held:  # One at a time, so that a rewind can pass on the messages that are left.
+        _receive(run, state.held.pop(0))
         advance(run)
     if state.status not in ENDED:
         tick(run)

@@ -44,11 +44,11 @@ def advance(run: Run) -> None:
     state, agenda = run.state, run.agenda
     if state.status in ENDED or state.status is InstanceStatus.SUSPENDED:
         return
-    if run.edited:
-        lapses.settle(run)
     limit = run.last_stored_visit + STEP_BUDGET
-    while agenda or run.unsettled:
-        if agenda:
+    while run.edited or agenda or run.unsettled:
+        if run.edited:
+            lapses.settle(run)
+        elif agenda:
             if agenda[0].number > limit:
                 return
             if (visit := agenda.popleft()).status is VisitStatus.PENDING:

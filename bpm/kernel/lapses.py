@@ -1,6 +1,6 @@
 """An approval is of the data that was approved: when a person changes that data, it lapses."""
 
-from bpm.kernel import splits
+from bpm.kernel import splits, vetting
 from bpm.kernel.errors import ExpressionError
 from bpm.kernel.expressions import evaluate, references
 from bpm.kernel.graph import Node, reach_of
@@ -26,15 +26,25 @@ def cover(run: Run, visit: Visit) -> None:
     )
 
 
+def cover_inputs(run: Run, call: Visit) -> None:
+    """A child's approval is of the variables from which its inputs were made."""
+    config = run.node(call).config
+    sources = [*config.inputs.values(), *([config.for_each.items] if config.for_each else [])]
+    read = {name for source in sources for name in references(source).names}
+    call.covers = tuple(sorted(name for name in read if run.variables.get(name) is not None))
+
+
 def edit(run: Run, visit: Visit, values: Variables, by: str, *, own: bool = True) -> None:
-    """Write a person's values. With `own`, seats already signed at this visit can lapse too."""
+    """Write a person's values. With `own`, what was signed at this visit can lapse too."""
+    vetting.vet(run, values, by)
     changed = run.write(visit, values, by)
-    if not (changed and run.graph.approvals):
+    if not (changed and (run.graph.approvals or run.state.approved)):
         return
     run.edited.update(changed)
     for other in (run.standing() if run.state.approved else run.live).values():
-        holds = other.approved or (other.number in run.live and (own or other is not visit))
-        if holds and not run.edited.isdisjoint(other.covers):
+        holds = other.approved or other.number in run.live
+        spared = not own and visit.number in (other.number, other.scope)
+        if holds and not spared and not run.edited.isdisjoint(other.covers):
             run.lapsed.add(other.number)
 
 

@@ -1,6 +1,6 @@
 """Visits that contain others (SUBPROCESS, forEach) or wait for a child instance."""
 
-from bpm.kernel import ending, jumping
+from bpm.kernel import ending, jumping, lapses
 from bpm.kernel.errors import ExpressionError
 from bpm.kernel.expressions import evaluate
 from bpm.kernel.graph import Node, start_of
@@ -122,5 +122,7 @@ def child_ended(run: Run, visit: Visit, report: Report) -> None:
         finish(run, visit, {"error": report.error}, Trigger.ERROR)
         return
     visit.decision = report.decision
+    if report.decision is Decision.APPROVE:
+        lapses.cover_inputs(run, visit)
     rejected = report.decision is Decision.REJECT
     finish(run, visit, report.output, Trigger.REJECT if rejected else Trigger.DONE)

@@ -1,5 +1,6 @@
 """Going back. RETURN, WITHDRAW, BACKWARD transitions, JOIN_BACK and lapses all come here."""
 
+from bpm.kernel import timers
 from bpm.kernel.causality import Effects, filled, lineage
 from bpm.kernel.run import Run
 from bpm.kernel.state import Cut, Offer, Scope, Visit
@@ -17,6 +18,15 @@ def rewind(run: Run, to: Visit, status: VisitStatus = VisitStatus.CANCELLED) -> 
         if container.number not in run.live and not _reopen(run, container, status):
             return None
     return _Rewind(run, to, status).apply()
+
+
+def repeat(run: Run, visit: Visit) -> Visit | None:
+    """Rewind for another round of a loop. A wait then takes the next message, not the same."""
+    older = len(run.state.offers)
+    again = rewind(run, visit)
+    offers = run.state.offers
+    offers[older:] = [offer for offer in offers[older:] if offer.activity != visit.activity]
+    return again
 
 
 def restart_point(run: Run, visit: Visit) -> Visit:
@@ -43,6 +53,7 @@ def _reopen(run: Run, subprocess: Visit, status: VisitStatus) -> bool:
                 rewinding.supersede(visit)
         return False
     run.mark(again, VisitStatus.RUNNING)
+    timers.start_timeout(run, again, run.node(again))
     run.state.scopes[again.number] = Scope()
     for visit in inside:
         visit.scope = again.number
@@ -119,11 +130,11 @@ class _Rewind:
         if visit.number in run.live:
             run.close(visit, self.status)
         run.supersede(visit)
-        consumed = visit.subscription if visit.trigger is Trigger.EVENT else None
-        plain_wait = not run.node(visit).edges(Trigger.DONE)
-        # Going back to the wait itself asks for the next message, not for the same one again.
-        if consumed and consumed.key is not None and plain_wait and visit is not self.to:
-            run.state.offers.append(Offer(visit.activity, consumed, visit.output))
+        if (wait := visit.subscription) and wait.key is not None:
+            payloads = [held.output for held in run.state.held if held.visit == visit.number]
+            if visit.trigger is Trigger.EVENT and not run.node(visit).edges(Trigger.DONE):
+                payloads.append(visit.output)
+            run.state.offers += [Offer(visit.activity, wait, payload) for payload in payloads]
 
     def _drop_tokens(self) -> None:
         doomed = self.doomed

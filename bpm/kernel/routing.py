@@ -8,7 +8,7 @@ from bpm.kernel.errors import ExpressionError
 from bpm.kernel.expressions import evaluate
 from bpm.kernel.graph import Edge, Node
 from bpm.kernel.guards import Ended, count_going_back, escalate
-from bpm.kernel.rewinding import rewind
+from bpm.kernel.rewinding import repeat
 from bpm.kernel.run import Run
 from bpm.kernel.state import Arrival, Queue, Stage, Visit
 from bpm.kernel.values import Json, Variables
@@ -91,7 +91,7 @@ def leave(
     if back and (earlier := latest_on_path(run, visit, back.target)):
         # Tokens along the other transitions would be superseded with their source at once.
         _report_route(run, back)
-        if again := rewind(run, earlier):
+        if again := repeat(run, earlier):
             again.resubmit = back.target is run.graph.start
         return
     if visit.trigger is Trigger.REJECT and (lost := run.graph.lost_by(edges[0])):
@@ -142,7 +142,7 @@ def _no_match(run: Run, visit: Visit, node: Node, trigger: Trigger) -> None:
     skippable = forward and not visit.forked and not any(n.is_approval for n in node.family())
     if policy is NoMatchPolicy.RETRY_LAST and visit.reruns < node.max_retry:
         run.close(visit, _STATUS_AFTER.get(trigger, VisitStatus.COMPLETED))
-        if again := rewind(run, visit):
+        if again := repeat(run, visit):
             again.reruns = visit.reruns + 1
     elif policy is NoMatchPolicy.SKIP and skippable:
         leave(run, visit, forward[:1], VisitStatus.SKIPPED)

@@ -19,6 +19,14 @@ def candidates(node: Node, trigger: Trigger) -> list[Edge]:
     return edges
 
 
+def along_with(chosen: Edge) -> list[Edge]:
+    """A transition that was picked by hand, and those that its split takes in any case."""
+    node = chosen.source
+    if node.split is SplitMode.XOR_SPLIT or chosen.trigger in FIRST_ONLY or chosen.backward:
+        return [chosen]
+    return [e for e in node.edges(chosen.trigger) if e is chosen or (e.plain and not e.backward)]
+
+
 def choose(
     node: Node, trigger: Trigger, names: Mapping[str, Json], route: str | None = None
 ) -> list[Edge]:

@@ -1,4 +1,4 @@
-"""When a visit's timers are due. Both functions raise ExpressionError."""
+"""When a visit's timers are due. Each function raises ExpressionError."""
 
 from datetime import datetime, tzinfo
 from zoneinfo import ZoneInfo
@@ -11,7 +11,7 @@ from bpm.kernel.expressions import render
 from bpm.kernel.graph import Node
 from bpm.kernel.instants import parse_instant
 from bpm.kernel.run import Run
-from bpm.kernel.state import Visit
+from bpm.kernel.state import Alarm, Visit
 from bpm.kernel.wording import quote
 
 
@@ -22,6 +22,12 @@ def after(run: Run, node: Node, duration: str) -> datetime:
         return run.host.directory.calendar.add(run.now, duration)
     except ValueError as error:
         raise ExpressionError(f"{quote(duration)} cannot be counted. {error}") from None
+
+
+def start_timeout(run: Run, visit: Visit, node: Node) -> None:
+    """A retry does not renew it, and the items of a forEach share that of the whole."""
+    if node.config.timeout and visit.index is None and Alarm.TIMEOUT not in (visit.timers or ()):
+        run.set_timer(visit, Alarm.TIMEOUT, after(run, node, node.config.timeout))
 
 
 def due_at(run: Run, visit: Visit, node: Node) -> datetime:

@@ -114,11 +114,12 @@ def _evaluate_key(source: str, names: Mapping[str, Json]) -> str:
 def _take_offer(run: Run, visit: Visit) -> bool:
     for offer in run.state.offers:
         if (offer.activity, offer.subscription) == (visit.activity, visit.subscription):
-            if not accepts(run, visit, offer.payload):
-                return visit.escalation is not None
-            run.state.offers.remove(offer)
-            fire(run, visit, offer.payload)
-            return True
+            if accepts(run, visit, offer.payload):
+                run.state.offers.remove(offer)
+                fire(run, visit, offer.payload)
+                return True
+            if visit.escalation:
+                return True
     return False
 
 

@@ -53,7 +53,15 @@ def holders(directory: Directory, task: Task) -> list[Person]:
 def has_other_task(run: Run, task: Task, username: str) -> bool:
     visit = run.live.get(task.visit)
     others = (other for other in run.tasks_of(visit) if other is not task) if visit else ()
-    return any(username in (other.holder, other.actor) for other in others)
+    return any(username in (_sole_holder(run, other), other.actor) for other in others)
+
+
+def _sole_holder(run: Run, task: Task) -> str:
+    """A role's open task is one person's if they have claimed it, or nobody else may do it."""
+    if task.holder or task.closed_at:
+        return task.holder
+    people = holders(run.host.directory, task)
+    return people[0].username if len(people) == 1 else ""
 
 
 def holds_or_held(run: Run, task: Task, person: Person) -> bool:

@@ -21,9 +21,19 @@ def add(run: Run, visit: Visit, status: TaskStatus, **seat: Json) -> Task:
         mode = run.node(visit).activity.human_mode or default
     seat.setdefault("barred", tuple(sorted(four_eyes.barred(run, visit))))
     task = run.add_task(visit, mode, status, **seat)
+    if task.added:
+        keep_out_of_pool(run, visit, task.holder)
     if status is TaskStatus.OPEN:
         due_dates.start(run, visit, task)
     return task
+
+
+def keep_out_of_pool(run: Run, visit: Visit, username: str) -> None:
+    """Whoever has or has signed an added seat may not fill that of their role as well."""
+    for pooled in seats_of(run, visit):
+        if not pooled.holder and pooled.closed_at is None and username not in pooled.barred:
+            pooled.barred += (username,)
+            run.set_task(pooled, pooled.status)
 
 
 def move(visit: Visit, task: Task, beside: Task, *, after: bool) -> None:

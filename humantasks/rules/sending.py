@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from bpm.kernel import interventions, jumping, withdrawing
+from bpm.kernel import interventions, jumping, splits, withdrawing
 from bpm.kernel.graph import Edge
 from bpm.kernel.routing import finish
 from bpm.kernel.state import Escalation
@@ -58,8 +58,9 @@ def withdraw(deed: Deed) -> None:
     run, visit, task = deed.run, deed.visit, deed.task
     deed.report()
     again = withdrawing.withdraw(run, visit, deed.person.username)
-    if again and task.given_by and run.node(visit).config.signing is SigningMode.ANY:
-        again.stand_ins += (task.holder,)  # The definition alone would not ask them again.
+    alone = run.node(visit).config.signing is SigningMode.ANY and not task.added
+    if again and alone and task.holder:
+        again.stand_ins += (task.holder,)  # The definition alone may not ask them again.
 
 
 def intervene(deed: Deed) -> None:
@@ -93,9 +94,9 @@ def _sign(deed: Deed, **details: object) -> None:
 def _go_on(deed: Deed, stopped: Escalation) -> None:
     run, visit = deed.run, deed.visit
     ways = interventions.ways_on(run, visit, stopped) or []
-    edges = [_chosen(ways, deed.act.route)] if ways else []
-    deed.close(target=edges[0].target.id if edges else None)
-    interventions.go_on(run, visit, stopped, edges)
+    way = _chosen(ways, deed.act.route) if ways else None
+    deed.close(target=way.target.id if way else None)
+    interventions.go_on(run, visit, stopped, splits.along_with(way) if way else [])
 
 
 def _chosen(ways: Iterable[Edge], route: str | None) -> Edge:

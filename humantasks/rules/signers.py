@@ -16,10 +16,6 @@ def add(deed: Deed) -> None:
     if len(visit.tasks) >= MAX_SEATS:
         raise invalid("to", "This step has as many signers as it can have.")
     deed.report(to=signer, mode=mode)
-    for pooled in seats.seats_of(run, visit):
-        if not pooled.holder and pooled.closed_at is None:
-            pooled.barred += (signer,)
-            run.set_task(pooled, pooled.status)
     status = TaskStatus.WAITING if mode is Mode.AFTER else TaskStatus.OPEN
     new = seats.add(run, visit, status, holder=signer, added=True, given_by=deed.person.username)
     if mode is not Mode.WITH:

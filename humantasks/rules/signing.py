@@ -14,6 +14,8 @@ from humantasks.rules import four_eyes, holding, seats
 def sign(run: Run, visit: Visit, task: Task, written: Variables) -> None:
     """Count a task that was just sent, and end the visit if that settles it."""
     record_decider(run, visit, task.actor)
+    if task.added:
+        seats.keep_out_of_pool(run, visit, task.actor)
     if task.decision is Decision.APPROVE:
         lapses.cover(run, visit)
     count(run, visit, {"by": task.actor, "comment": task.comment, **written})
@@ -39,7 +41,9 @@ def count(run: Run, visit: Visit, output: Variables) -> None:
     if passed is None:
         seats.open_next(run, visit)
         return
-    if visit.number in run.lapsed:
+    if not passed:
+        run.lapsed.discard(visit.number)  # Only approvals lapse: a rejection stands.
+    elif visit.number in run.lapsed:
         return  # An earlier seat signed other data, so the visit is about to start again.
     if node.is_approval:
         visit.decision = output["decision"] = Decision.APPROVE if passed else Decision.REJECT
