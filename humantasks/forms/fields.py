@@ -8,9 +8,11 @@ from django import forms
 from django.utils.translation import gettext as _
 
 from bpm.kernel.values import Json
+from bpm.tenants.directory import Caller
+from humantasks.forms.files import FilesField
+from humantasks.forms.numbers import Number
+from humantasks.forms.people import PersonField
 from humantasks.forms.specs import Spec
-
-MAX_DIGITS = 28
 
 
 class LongText(forms.CharField):
@@ -40,14 +42,22 @@ class Moment(forms.DateTimeField):
         return value
 
 
-def field_for(spec: Spec, value: Json, *, required: bool) -> forms.Field | None:
-    """None for a nested value, which no single field can hold."""
-    options: dict[str, Any] = {
-        "label": f"{spec.label} ({spec.currency})" if spec.currency else spec.label,
+def options_for(spec: Spec, value: Json, *, required: bool) -> dict[str, Any]:
+    return {
+        "label": spec.heading,
         "help_text": spec.rules.get("description", ""),
         "initial": value,
         "required": required,
     }
+
+
+def field_for(spec: Spec, value: Json, caller: Caller, *, required: bool) -> forms.Field | None:
+    """None for a nested value, which no single field can hold."""
+    options = options_for(spec, value, required=required)
+    if spec.is_file or spec.item.is_file:
+        return FilesField(caller, several=not spec.is_file, **options)
+    if spec.is_person or spec.item.is_person:
+        return PersonField(caller.directory, several=not spec.is_person, **options)
     if spec.choices:
         choices = _choices(spec)
         choices["choices"].insert(0, ("", _("Choose…")))
@@ -56,10 +66,8 @@ def field_for(spec: Spec, value: Json, *, required: bool) -> forms.Field | None:
         case "boolean":
             options["required"] = False  # Unticked is an answer too.
             return forms.BooleanField(**options)
-        case "integer":
-            return forms.IntegerField(**options)
-        case "number":
-            return forms.DecimalField(max_digits=MAX_DIGITS, **options)
+        case "integer" | "number":
+            return Number(spec.currency, **options)
         case "string":
             return _text_field(spec, options)
         case "array":

@@ -11,7 +11,9 @@ from django.utils.text import camel_case_to_spaces, capfirst
 from django.utils.translation import gettext as _
 
 from bpm.kernel.graph import Graph
-from bpm.kernel.values import Json, same
+from bpm.kernel.people import Directory
+from bpm.kernel.schema.mentions import ATTACHMENT, PERSON
+from bpm.kernel.values import Json, dumps, same
 
 LONGEST_LINE = 200
 _KINDS = {bool: "boolean", int: "number", Decimal: "number", list: "array", dict: "object"}
@@ -28,21 +30,62 @@ def in_words(name: str) -> str:
 class Spec:
     name: str
     rules: dict[str, Json]
+    directory: Directory | None = None
+    """Without it, people are shown by their usernames."""
 
     @classmethod
-    def of(cls, graph: Graph, name: str) -> "Spec":
-        return cls("", graph.schema.expanded if graph.schema else {}).part(name)
+    def of(cls, graph: Graph, name: str, directory: Directory | None = None) -> "Spec":
+        return cls("", graph.schema.expanded if graph.schema else {}, directory).part(name)
 
     def part(self, name: str) -> "Spec":
-        return _spec(name, self.rules.get("properties", {}).get(name))
+        return self._inner(name, self.rules.get("properties", {}).get(name))
 
     @property
     def item(self) -> "Spec":
-        return _spec(self.name, self.rules.get("items"))
+        return self._inner(self.name, self.rules.get("items"))
 
     @property
     def label(self) -> str:
         return self.rules.get("title") or in_words(self.name)
+
+    @property
+    def heading(self) -> str:
+        return f"{self.label} ({self.currency})" if self.currency else self.label
+
+    @property
+    def columns(self) -> list["Spec"]:
+        """Empty unless it is a table."""
+        row = self.item
+        return [row.part(name) for name in row.rules.get("properties", ())]
+
+    @staticmethod
+    def holds_rows(value: Json) -> bool:
+        """A step may have written anything."""
+        return isinstance(value, list) and all(isinstance(row, dict) for row in value)
+
+    @property
+    def factors(self) -> list[str]:
+        return list(self.rules.get("x-product", ()))
+
+    @property
+    def factors_as_json(self) -> str:
+        return dumps(self.factors).decode()
+
+    @property
+    def is_computed(self) -> bool:
+        return "x-product" in self.rules or "x-sum" in self.rules
+
+    @property
+    def is_number(self) -> bool:
+        return self.kind(None) in ("number", "integer") and not self.choices
+
+    @property
+    def is_person(self) -> bool:
+        return self.rules.get("format") == PERSON
+
+    @property
+    def is_file(self) -> bool:
+        return self.rules.get("format") == ATTACHMENT
 
     @property
     def currency(self) -> str:
@@ -92,10 +135,14 @@ class Spec:
             return f"{number:f}"
         # Money is padded to cents but never rounded: an approver sees the exact amount.
         cents = 0 if self.rules.get("type") == "integer" else 2
-        places = max(cents, -int(number.as_tuple().exponent))
+        places = max(cents, len(f"{number:f}".partition(".")[2].rstrip("0")))
         return f"{self.currency} {formats.number_format(number, places, force_grouping=True)}"
 
     def _text(self, text: str) -> str:
+        if self.is_file:
+            return _("A file")
+        if self.is_person and self.directory and text in self.directory.people:
+            return self.directory.people[text].name
         with suppress(ValueError, OverflowError):  # A step may have written anything.
             if self.rules.get("format") == "date":
                 return formats.date_format(date.fromisoformat(text))
@@ -104,7 +151,6 @@ class Spec:
                 return formats.date_format(moment, "DATETIME_FORMAT")
         return text
 
-
-def _spec(name: str, rules: Json) -> Spec:
-    """A schema may also be `true` or `false`, which says nothing about how to show it."""
-    return Spec(name, rules if isinstance(rules, dict) else {})
+    def _inner(self, name: str, rules: Json) -> "Spec":
+        """A schema may also be `true` or `false`, which says nothing about how to show it."""
+        return Spec(name, rules if isinstance(rules, dict) else {}, self.directory)

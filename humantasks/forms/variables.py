@@ -1,21 +1,29 @@
 """Forms whose fields come from a process's schema."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
 from uuid import uuid4
 
 from django import forms
+from django.http import QueryDict
+from django.utils.safestring import SafeString
 from django.utils.translation import gettext
 
-from bpm.kernel.errors import Invalid, Refusal
+from bpm.kernel.errors import Fault, Invalid, Refusal
 from bpm.kernel.graph import Graph
-from bpm.kernel.values import Variables
-from humantasks.forms.fields import field_for
+from bpm.kernel.values import Json, Variables
+from bpm.tenants.directory import Caller
+from humantasks.drafts.services import Slot
+from humantasks.forms.fields import field_for, options_for
 from humantasks.forms.specs import Spec
+from humantasks.forms.tables import Table, TableInput, unjudged
+from humantasks.forms.values import PREFIX as PREFIX
+from humantasks.forms.values import ValuesForm
 from humantasks.rules.field_rights import start_fields
 
-PREFIX = "var-"
-"""Keeps a variable called `comment` apart from the form's own field."""
+TOUCHED = "touched"
+"""In a draft, the fields that were typed in. The others show what the request holds now."""
 
 
 def explain(refusal: Refusal) -> str:
@@ -23,51 +31,103 @@ def explain(refusal: Refusal) -> str:
     return template % refusal.values if refusal.values else template
 
 
-class VariablesForm(forms.Form):
-    def __init__(self, graph: Graph, stored: Variables, data: Any, **options: Any) -> None:
-        super().__init__(data, **options)
-        self.graph = graph
-        self.stored = stored
+class Prefilled(forms.BoundField):
+    """Shows the person's draft, or else what was suggested to them, over the stored value."""
+
+    form: "VariablesForm"
+
+    @property
+    def is_touched(self) -> bool:
+        form = self.form
+        return self.name in (form.changed_data if form.is_bound else form.draft.getlist(TOUCHED))
+
+    def value(self) -> Any:
+        form, name = self.form, self.name.removeprefix(PREFIX)
+        if not form.is_bound and self.is_touched:
+            typed = self.field.widget.value_from_datadict(form.draft, {}, self.html_name)
+            for row in typed if isinstance(self.field, Table) else ():
+                unjudged(row)
+            return typed
+        if not form.is_bound and name != self.name and name in form.suggested:
+            return self.field.prepare_value(form.suggested[name])
+        return super().value()
+
+    def as_hidden(self, attrs: Any = None, **options: Any) -> SafeString:
+        return forms.BoundField(self.form, self.field, self.name).as_hidden(attrs, **options)
+
+
+class VariablesForm(ValuesForm):
+    bound_field_class = Prefilled
+
+    def __init__(
+        self, graph: Graph, stored: Variables, data: Any, *, caller: Caller, **options: Any
+    ) -> None:
+        super().__init__(stored, data, **options)
+        self.graph, self.caller = graph, caller
+        self.suggested: Variables = {}
+        self.slot: Slot | None = None
 
     def add_variables(self, names: Iterable[str], *, optional: bool = False) -> None:
         required = () if optional else (self.graph.definition.variables or {}).get("required", ())
         for name in names:
-            spec = Spec.of(self.graph, name)
+            spec = Spec.of(self.graph, name, self.caller.directory)
             value = self.stored.get(name, spec.rules.get("default"))
-            if field := field_for(spec, value, required=name in required):
-                # What was shown travels with the form, so an old page undoes nobody's change.
-                field.show_hidden_initial = name in self.stored
-                self.fields[PREFIX + name] = field
+            if field := self._field(spec, value, required=name in required):
+                self.add_field(spec, field)
 
-    def variables(self) -> Variables:
-        """What the person filled in or changed."""
-        values = {}
-        for key, value in self.cleaned_data.items():
-            if (name := key.removeprefix(PREFIX)) == key:
-                continue
-            if key in self.changed_data if name in self.stored else value not in (None, "", []):
-                values[name] = value
-        return values
+    def keep_draft(self, task_id: str) -> None:
+        self.slot = Slot.of_task(self.caller, task_id)
+
+    def discard_draft(self) -> None:
+        if self.slot:
+            self.slot.discard()
+
+    @cached_property
+    def draft(self) -> QueryDict:
+        return self.slot.read() if self.slot and not self.is_bound else QueryDict()
 
     def refuse(self, refusal: Invalid) -> None:
         """Put each fault beside its field."""
         if not refusal.faults:
             self.add_error(None, explain(refusal))
         for fault in refusal.faults:
-            name = fault.place.partition(".")[0]
-            keys = [
-                key for key in (PREFIX + fault.place, PREFIX + name, name) if key in self.fields
-            ]
-            if keys or not name:
-                self.add_error(next(iter(keys), None), fault.message)
-            else:
-                self.add_error(None, f"{Spec.of(self.graph, name).label}: {fault.message}")
+            self._place(fault)
+
+    def _place(self, fault: Fault) -> None:
+        name, _dot, inside = fault.place.partition(".")
+        table = self.fields.get(PREFIX + name)
+        keys = [key for key in (PREFIX + fault.place, PREFIX + name, name) if key in self.fields]
+        if isinstance(table, Table) and table.mark(inside, fault.message):
+            if PREFIX + name not in self.errors:
+                self.add_error(PREFIX + name, gettext("Correct the marked rows."))
+        elif keys or not name:
+            self.mark(next(iter(keys), None), fault.message)
+        else:
+            self.add_error(None, f"{Spec.of(self.graph, name).label}: {gettext(fault.message)}")
+
+    def _field(self, spec: Spec, value: Json, *, required: bool) -> forms.Field | None:
+        if spec.is_computed:
+            return None
+        if not spec.columns:
+            return field_for(spec, value, self.caller, required=required)
+        if not spec.holds_rows(value or []):
+            return None
+        rows = self.stored.get(spec.name) or []
+        widget = TableInput(spec, rows, self.caller, str(self.auto_id) % "cell")
+        totals = self.graph.schema.totals if self.graph.schema else None
+        widget.totals = [
+            (Spec.of(self.graph, name), spec.item.part(column))
+            for name, (table, column) in (totals.sums.items() if totals else ())
+            if table == spec.name
+        ]
+        return Table(widget=widget, **options_for(spec, value, required=required))
 
 
 class StartForm(VariablesForm):
     key = forms.UUIDField(widget=forms.HiddenInput, initial=uuid4)
     """The same form sent twice starts one request."""
 
-    def __init__(self, graph: Graph, data: Any = None) -> None:
-        super().__init__(graph, {}, data)
+    def __init__(self, graph: Graph, caller: Caller, data: Any = None) -> None:
+        super().__init__(graph, {}, data, caller=caller)
+        self.slot = Slot.of_new(caller, graph.definition.process_def_id)
         self.add_variables(start_fields(graph))

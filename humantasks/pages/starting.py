@@ -32,7 +32,7 @@ def new_request(request: CallerRequest, process_def_id: str) -> HttpResponse:
     with or_404():
         graph = versions.latest(request.caller.directory, process_def_id).graph
     data = request.POST.copy() if request.method == "POST" else None
-    form = StartForm(graph, data)
+    form = StartForm(graph, request.caller, data)
     status = HTTPStatus.UNPROCESSABLE_ENTITY if form.is_bound else HTTPStatus.OK
     if data and form.is_valid():
         key = str(form.cleaned_data["key"])
@@ -47,6 +47,7 @@ def new_request(request: CallerRequest, process_def_id: str) -> HttpResponse:
         except Invalid as refusal:
             form.refuse(refusal)
         else:
+            form.discard_draft()
             messages.success(request, _("Your request is on its way."))
             return redirect("request", started.id)
     context = {"section": "new", "process": graph.definition, "form": form}

@@ -8,6 +8,8 @@ from copy import deepcopy
 from itertools import islice
 
 from bpm.kernel.errors import Fault
+from bpm.kernel.schema.mentions import can_mention
+from bpm.kernel.schema.totals import Totals
 from bpm.kernel.values import Json, Variables
 
 MAX_FAULTS = 100
@@ -22,9 +24,28 @@ class Schema:
         self._validator = compile_schema(schema)
         self.expanded: dict[str, Json] = self._validator.schema
         """With each `$ref` written out."""
+        self.totals = Totals(self.expanded) or None
+        self.can_mention = can_mention(self.expanded)
 
     def faults(self, variables: Variables, only: Collection[str] | None = None) -> list[Fault]:
         """What is wrong with the variables, or with those top-level ones named in `only`."""
+        if only is not None:  # An edit empties an optional variable with null.
+            required = self.expanded.get("required", ())
+            variables = {k: v for k, v in variables.items() if v is not None or k in required}
+        if not (totals := self.totals):
+            return self._faults(variables, only)
+        if only is not None:
+            only = {*only, *(name for name, (table, _) in totals.sums.items() if table in only)}
+        edited = {k: v for k, v in variables.items() if only is None or k in only}
+        faults = [
+            *islice(totals.missing_factors(edited), MAX_FAULTS),
+            *self._faults(totals.completed({}, variables), only),
+        ]
+        # What could not be computed only repeats the fault in a cell that it comes from.
+        causes = [fault for fault in faults if not totals.computes(fault.place)]
+        return list(dict.fromkeys(causes or faults))
+
+    def _faults(self, variables: Variables, only: Collection[str] | None) -> list[Fault]:
         from bpm.kernel.schema.keywords import as_fault
 
         errors = (

@@ -1,0 +1,127 @@
+from datetime import timedelta
+
+import httpx2
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+from django.utils import timezone
+
+from bpm.kernel.errors import Invalid
+from humantasks.attachments import services
+from tests.flows import approval, flow
+from tests.forms.expenses import FILE
+from tests.live import eventually
+
+PAGE = b"<script>alert(1)</script>"
+
+
+def rest(company, username):
+    return Client(headers={"Authorization": f"Bearer {company.token(username)}"})
+
+
+def post(company, username, content=PAGE):
+    file = SimpleUploadedFile("收据.html", content, "text/html")
+    return rest(company, username).post("/api/v1/attachments", {"file": file})
+
+
+def upload(company, username):
+    return post(company, username).json()["id"]
+
+
+def download(company, username, instance, file):
+    return rest(company, username).get(f"/api/v1/instances/{instance.id}/attachments/{file}")
+
+
+def claim(office, **variables):
+    return office.actor("ann").start("claim", {"purpose": "Fair"} | variables)
+
+
+def test_a_file_is_saved_by_those_who_see_its_variable_and_never_run(office, acme, rival):
+    receipt, note = upload(acme, "ann"), upload(acme, "ann")
+    instance = claim(office, receipts=[receipt], note=note)
+    response = download(acme, "bob", instance, receipt)
+    assert response.getvalue() == PAGE
+    assert response["Content-Type"] == "application/octet-stream"
+    assert response["Content-Disposition"].startswith("attachment")
+    assert download(acme, "ann", instance, note).getvalue() == PAGE
+    for company, who, file in (
+        (acme, "bob", note),
+        (acme, "cat", receipt),
+        (rival, "ann", receipt),
+    ):
+        assert download(company, who, instance, file).status_code == 404
+    page = office.read("bob", f"/requests/{instance.id}")
+    assert "收据.html" in page
+    assert note not in page
+
+
+def test_nobody_attaches_a_file_of_someone_else(office, acme, rival):
+    for file in (upload(acme, "bob"), upload(rival, "ann"), "nonsense", ""):
+        with pytest.raises(Invalid, match="not a file that you uploaded"):
+            claim(office, note=file)
+    assert office.actor("bob").tasks() == []
+
+
+def test_an_approver_adds_a_file_but_cannot_bring_out_a_hidden_one(office, acme):
+    receipt, note, own = upload(acme, "ann"), upload(acme, "ann"), upload(acme, "bob")
+    instance = claim(office, receipts=[receipt], note=note)
+
+    def approve(*files):
+        edits = {"receipts": files}
+        office.actor("bob").operate(task, "SEND", decision="approve", variables=edits)
+
+    task = instance.open_tasks[0].id
+    with pytest.raises(Invalid, match="not a file that you uploaded"):
+        approve(receipt, note)
+    approve(receipt, own)
+    assert download(acme, "ann", instance, own).getvalue() == PAGE
+
+
+def test_an_id_that_a_step_copies_from_a_text_opens_nothing(office, acme):
+    secret = upload(acme, "ann")
+    claim(office, note=secret)
+    copy = {"activityType": "TASK", "taskMode": "SCRIPT", "config": {"assign": {"file": "text"}}}
+    schema = {"type": "object", "properties": {"file": FILE}}
+    definition = flow("start>copy>end", copy=copy) | {"processDefId": "copy", "variables": schema}
+    office.actor("root").publish(definition)
+    instance = office.actor("cat").start("copy", {"text": secret})
+    assert instance.variables["file"] == secret
+    assert download(acme, "cat", instance, secret).status_code == 404
+
+
+def test_empty_and_large_files_are_refused(office, acme, monkeypatch, tmp_path):
+    monkeypatch.setattr(services, "MAX_BYTES", 10)
+    assert "empty" in post(acme, "ann", b"").json()["detail"]
+    assert "at most 25 MB" in post(acme, "ann").json()["detail"]
+    assert list(tmp_path.rglob("attachments/*/*")) == []
+
+
+def test_the_sweep_spares_files_that_were_sent_or_are_in_a_draft(
+    office, acme, monkeypatch, tmp_path
+):
+    sent, drafted, _orphan = (upload(acme, "ann") for _ in range(3))
+    claim(office, note=sent)
+    office.browser("ann").post("/drafts/new/claim", {"var-note": drafted, "touched": "var-note"})
+    later = timezone.now() + timedelta(days=3)
+    monkeypatch.setattr(timezone, "now", lambda: later)
+    services.sweep()
+    assert {path.name for path in tmp_path.rglob("attachments/*/*")} == {sent, drafted}
+
+
+def test_a_called_process_shares_the_file(product):
+    company = product.company()
+    schema = {"type": "object", "properties": {"file": FILE}}
+    child = flow("start>check>end", check=approval("bob"))
+    company.publish(child | {"processDefId": "child", "variables": schema})
+    config = {"processDefId": "child", "inputs": {"file": "file"}}
+    parent = flow("start>call>end", call={"activityType": "CALL_ACTIVITY", "config": config})
+    api = f"{product.url}/api/v1"
+    files = {"file": ("a.txt", b"Hello")}
+    file = httpx2.post(f"{api}/attachments", files=files, headers=company.headers("ann")).json()
+    company.start(parent | {"variables": schema}, file=file["id"])
+    tasks = f"{api}/tasks"
+    (task,) = eventually(
+        lambda: httpx2.get(tasks, headers=company.headers("bob")).json()["results"]
+    )
+    url = f"{api}/instances/{task['instanceId']}/attachments/{file['id']}"
+    assert httpx2.get(url, headers=company.headers("bob")).content == b"Hello"
