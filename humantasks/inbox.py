@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, TextField, Value
+from django.db.models.functions import Concat
 from django.utils import timezone
 
 from bpm.kernel import state
@@ -11,16 +12,24 @@ from bpm.kernel.values import dumps
 from bpm.kernel.vocabulary import Operation, TaskStatus
 from bpm.runtime.head import head_of
 from bpm.runtime.host import record
-from bpm.runtime.models import Instance, Task
+from bpm.runtime.models import IN_HAND, Instance, Task
 from bpm.tenants.directory import Caller
+from humantasks.rules import holding
 from humantasks.seen import SeenInstance, SeenTask, load_tasks
 
-_IN_HAND = (TaskStatus.OPEN, TaskStatus.LENT)
+_CLAIMANT_IS_BARRED = Q(
+    barred__contains=Concat(Value('"'), F("claimant"), Value('"'), output_field=TextField())
+)
 
 
 def to_do(caller: Caller) -> QuerySet[Task]:
     """The open tasks that the caller holds: `holding.holds`, as a query."""
     return Task.objects.filter(_held_by(caller), status=TaskStatus.OPEN)
+
+
+def in_hand(caller: Caller) -> QuerySet[Task]:
+    """Those to do, and those that are lent."""
+    return Task.objects.filter(IN_HAND, _held_by(caller))
 
 
 def lent(caller: Caller) -> QuerySet[Task]:
@@ -39,29 +48,52 @@ def requests(caller: Caller) -> QuerySet[Instance]:
     return Instance.objects.filter(requester=caller.username)
 
 
+def overdue() -> Q:
+    return Q(due_at__lt=timezone.now())
+
+
 def visible(caller: Caller) -> QuerySet[Instance]:
     """`SeenInstance.is_visible`, as a query."""
-    person, name = caller.person, caller.username
-    if person.sees_everything:
+    if caller.person.sees_everything:
         return Instance.objects.all()
+    tasks = held_ever(caller).filter(instance=OuterRef("pk"))
+    return Instance.objects.filter(Q(requester=caller.username) | Exists(tasks))
+
+
+def held_ever(caller: Caller) -> QuerySet[Task]:
+    """`holding.holds_or_held`, as a query."""
+    person, name = caller.person, caller.username
     held = Q(holder=name) | Q(actor=name) | Q(on_behalf_of=name)
-    held |= _held_by(caller) & Q(status__in=_IN_HAND)
+    held |= _held_by(caller) & IN_HAND
     for role, since in person.roles.items():
         held |= _in_pool(person, role) & (Q(closed_at=None) | Q(closed_at__gte=since))
-    tasks = Task.objects.filter(held, instance=OuterRef("pk"))
-    return Instance.objects.filter(Q(requester=name) | Exists(tasks))
+    return Task.objects.filter(held)
 
 
 def _held_by(caller: Caller) -> Q:
     directory, name = caller.directory, caller.username
     held = _is_for(directory, caller.person)
     if absent := directory.principals(name, timezone.now()):
-        same_visit = Task.objects.filter(instance=OuterRef("instance"), visit=OuterRef("visit"))
-        signed = Q(actor=name, operation=Operation.SEND, lender=0)
-        own = same_visit.filter(Q(holder=name, closed_at=None) | signed)
         theirs = Q(*(_is_for(directory, person) for person in absent), _connector=Q.OR)
-        held |= theirs & Q(reason=None) & ~_barred(name) & Q(~Exists(own))
+        held |= theirs & Q(reason=None) & ~_barred(name) & ~_has_other_task(caller)
     return held
+
+
+def _has_other_task(caller: Caller) -> Q:
+    """`holding.has_other_task`, as a query."""
+    directory, person, name = caller.directory, caller.person, caller.username
+    same_visit = Task.objects.filter(instance=OuterRef("instance"), visit=OuterRef("visit"))
+    signed = (Q(actor=name) | Q(holder=name)) & Q(operation=Operation.SEND, lender=0)
+    has = Q(Exists(same_visit.filter(Q(holder=name, closed_at=None) | signed)))
+    if not person.roles:
+        return has
+    # A role's task seldom shares its visit, so the rule itself can say whose alone it is.
+    others = same_visit.filter(IN_HAND).exclude(number=OuterRef("number"))
+    unclosed = Task.objects.filter(IN_HAND, _is_for(directory, person), holder="")
+    for row in unclosed.filter(Exists(others)).values():
+        if holding.holders(directory, record(row, state.Task)) == [person]:
+            has |= Q(instance=row["instance_id"], visit=row["visit"])
+    return has
 
 
 def _is_for(directory: Directory, person: Person) -> Q:
@@ -71,7 +103,7 @@ def _is_for(directory: Directory, person: Person) -> Q:
         near = [other.username for other in others if other.department == person.department]
         far = [other.username for other in others if other.department != person.department]
         taken = Q(claimant__in=near) | Q(claimant__in=far, department="")
-        mine |= _in_pool(person, role) & ~taken
+        mine |= _in_pool(person, role) & (~taken | _CLAIMANT_IS_BARRED)
     return mine
 
 

@@ -1,6 +1,6 @@
 """What a person can do with instances and tasks. Every interface calls these."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 from uuid import UUID
 
@@ -47,19 +47,34 @@ def get_task(caller: Caller, task_id: object) -> SeenTask:
     return get_instance(caller, instance_id).task(number)
 
 
-def operate_on_task(caller: Caller, task_id: object, fields: Mapping[str, Any]) -> SeenInstance:
-    """`fields` are those of `Act`."""
-    return _operate(caller, *parse_task_id(task_id), fields)
+def operate_on_task(
+    caller: Caller,
+    task_id: object,
+    fields: Mapping[str, Any],
+    *,
+    precondition: Callable[[], None] | None = None,
+) -> SeenInstance:
+    """`fields` are those of `Act`. `precondition` may raise a Refusal. It runs inside the command,
+    so what it reads of the journal still holds at the commit."""
+    return _operate(caller, *parse_task_id(task_id), fields, precondition)
 
 
 def operate_on_instance(
-    caller: Caller, instance_id: object, fields: Mapping[str, Any]
+    caller: Caller,
+    instance_id: object,
+    fields: Mapping[str, Any],
+    *,
+    precondition: Callable[[], None] | None = None,
 ) -> SeenInstance:
-    return _operate(caller, parse_instance_id(instance_id), None, fields)
+    return _operate(caller, parse_instance_id(instance_id), None, fields, precondition)
 
 
 def _operate(
-    caller: Caller, instance_id: UUID, number: int | None, fields: Mapping[str, Any]
+    caller: Caller,
+    instance_id: UUID,
+    number: int | None,
+    fields: Mapping[str, Any],
+    precondition: Callable[[], None] | None = None,
 ) -> SeenInstance:
     act, username = act_from(fields), caller.username
 
@@ -67,6 +82,8 @@ def _operate(
         get_instance(caller, instance_id)  # Seeing the request is all the right that it takes.
 
     def command(run: Run) -> None:
+        if precondition:
+            precondition()
         # Rights come from the directory that the commit is checked against.
         person = Caller.of(run.host.directory, username).person
         perform(run, None if number is None else _task(run, instance_id, number), person, act)

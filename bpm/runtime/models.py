@@ -16,6 +16,8 @@ from bpm.runtime.fields import ExactDecoder, ExactEncoder, JsonText
 from bpm.tenants.models import Tenant, TenantOwned
 
 UNCHECKED: dict[str, Any] = {"db_constraint": False, "db_index": False, "editable": False}
+IN_HAND = Q(status=TaskStatus.OPEN.value) | Q(status=TaskStatus.LENT.value)
+"""Not an IN, from which SQLite could not tell that its partial index fits either status."""
 
 
 class RuntimeRow(TenantOwned):
@@ -144,8 +146,8 @@ class Task(InstancePart):
         indexes = [
             models.Index(
                 fields=["tenant", "holder", "role", "opened_at"],
-                condition=Q(status=TaskStatus.OPEN.value),
-                name="task_open",
+                condition=IN_HAND,
+                name="task_in_hand",
             ),
             models.Index(
                 fields=["tenant", "actor", "closed_at"],

@@ -4,13 +4,20 @@
 from collections.abc import Mapping
 from typing import Any
 
+from django.db.models import QuerySet
+from django.utils import timezone
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from bpm.kernel.errors import Invalid
+from bpm.kernel.errors import Fault, Invalid
 from bpm.kernel.vocabulary import Decision, InstanceStatus, Mode, Operation
 from bpm.rest.pagination import Pagination
 from bpm.rest.serializers import StrictSerializer
+from bpm.runtime.models import Task
+from bpm.tenants.directory import Caller
+from bpm.tenants.models import Tenant
+from humantasks import inbox
+from humantasks.filters.form import WAITING, FilterForm
 from humantasks.rules.acts import MAX_COMMENT_LENGTH
 
 
@@ -60,8 +67,12 @@ class Filter(StrictSerializer):
 
     @classmethod
     def lookups(cls, request: Request) -> dict[str, Any]:
+        return cls.parse(cls.given(request))
+
+    @staticmethod
+    def given(request: Request) -> dict[str, Any]:
         paging = (Pagination.cursor_query_param, Pagination.page_size_query_param)
-        return cls.parse({k: v for k, v in request.query_params.items() if k not in paging})
+        return {k: v for k, v in request.query_params.items() if k not in paging}
 
 
 class StatusField(serializers.ChoiceField):
@@ -78,4 +89,29 @@ class InstanceFilter(Filter):
 
 
 class TaskFilter(Filter):
+    """Only describes the filters: the inbox's `FilterForm` checks them. With `processDefId` there
+    are also `field.NAME`, and `field.NAME.min` and `.max` for numbers and dates."""
+
     instance = serializers.UUIDField(required=False, help_text="Only the tasks of this instance.")
+    q = serializers.CharField(
+        required=False, help_text="Words in the title, process, requester or business key."
+    )
+    processDefId = serializers.CharField(required=False)
+    requester = serializers.CharField(required=False, help_text="A username, or part of a name.")
+    status = serializers.CharField(required=False, help_text=", ".join(WAITING))
+    since = serializers.DateField(required=False, help_text="Opened on or after this day.")
+    until = serializers.DateField(required=False, help_text="Opened on or before this day.")
+
+
+def filtered_tasks(request: Request, caller: Caller) -> QuerySet[Task]:
+    given = Filter.given(request)
+    one = TaskFilter.parse({"instance": given.pop("instance")}) if "instance" in given else {}
+    form = FilterForm(caller, given, WAITING)
+    unknown = f"Unknown filter. The filters are: instance, {', '.join(form.fields)}."
+    faults = [Fault(name, unknown) for name in given if name not in form.fields]
+    faults += [Fault(name, str(text)) for name, texts in form.errors.items() for text in texts]
+    if faults:
+        raise Invalid.because(faults)
+    zone = Tenant.objects.get(pk=caller.tenant_id).time_zone if form.has_days else None
+    with timezone.override(zone):
+        return form.narrow(inbox.to_do(caller).filter(**one), "opened_at")

@@ -127,7 +127,7 @@ class TasksView(TenantView):
         responses=TaskSerializer(many=True),
     )
     def get(self, request: Request) -> Response:
-        rows = inbox.to_do(self.caller).filter(**inputs.TaskFilter.lookups(request))
+        rows = inputs.filtered_tasks(request, self.caller)
         return self.page(rows, self._tasks, "opened_at", "instance_id", "number")
 
     def _tasks(self, rows: list[Task]) -> Json:

@@ -12,7 +12,9 @@ from functools import partial
 from typing import TypedDict, TypeVar
 
 from channels.db import database_sync_to_async
+from django.db.models import Count
 from django.http import HttpRequest
+from django.utils import timezone
 
 from bpm.kernel.errors import Fault, Invalid
 from bpm.kernel.values import Variables
@@ -92,13 +94,12 @@ def _next_events(
 async def inbox_changes(request: HttpRequest, caller: Caller) -> AsyncGenerator[list[Variables]]:
     """A notice at once, and one whenever the person's tasks or requests may have changed."""
     while True:
-        roles = caller.person.roles.keys()
-        heard = {keys.person(caller.username), *map(keys.role, roles)}
+        heard = _bells(caller)
         with hub.listen(caller.tenant_id, heard) as listener:
             known, rung = None, False
             while True:
                 caller, lists = await read(partial(_lists, request, caller.tenant_id))
-                if caller.person.roles.keys() != roles:
+                if _bells(caller) != heard:
                     break  # To listen for the new ones.
                 if rung or lists != known:
                     known = lists
@@ -107,13 +108,25 @@ async def inbox_changes(request: HttpRequest, caller: Caller) -> AsyncGenerator[
                 rung = await listener.wait(INBOX_RECHECK_SECONDS)
 
 
+def _bells(caller: Caller) -> set[str]:
+    """The person's own, and those of everyone whom they stand in for now."""
+    people = [caller.person, *caller.directory.principals(caller.username, timezone.now())]
+    roles = {keys.role(role) for person in people for role in person.roles}
+    return roles | {keys.person(person.username) for person in people}
+
+
 def _lists(request: HttpRequest, tenant_id: int) -> tuple[Caller, object]:
     """Enough of the newest rows to notice a change that rang no bell."""
     caller = current_caller(request, tenant_id)
     with tenant_scope(tenant_id):
-        tasks = inbox.to_do(caller).values_list("instance", "number", "instance__revision")
+        held = inbox.in_hand(caller)
+        tasks = (
+            rows.values_list("instance", "number", "instance__revision")
+            for rows in (held, inbox.copied(caller))
+        )
         requests = inbox.requests(caller).values_list("id", "revision")
         return caller, (
-            set(tasks.order_by("-opened_at", "instance_id", "number")[:_WATCHED_ROWS]),
+            [set(rows.order_by("-opened_at", "-pk")[:_WATCHED_ROWS]) for rows in tasks],
+            held.aggregate(all=Count("*"), late=Count("due_at", filter=inbox.overdue())),
             set(requests.order_by("-started_at")[:_WATCHED_ROWS]),
         )

@@ -1,107 +1,96 @@
 """The inbox and a person's own requests. A page costs the same queries however long it is."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from typing import Any
 
+from django.db.models import F, QuerySet
 from django.http import HttpResponse
-from django.urls import reverse
-from django.utils import timezone
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_safe
 from django_stubs_ext import StrOrPromise
 
 from bpm.tenants.access import CallerRequest, member_required
 from bpm.tenants.directory import Caller
-from humantasks import inbox, wording
-from humantasks.pages.facts import key_facts
+from humantasks import inbox
+from humantasks.filters.form import ANY_TIME, WAITING, FilterForm
+from humantasks.pages import rows
 from humantasks.pages.frame import show, whole_number
-from humantasks.seen import SeenInstance
 
 PAGE_SIZE = 25
-
-
-class Row:
-    def __init__(
-        self, key: str, instance: SeenInstance, label: wording.Label, at: datetime
-    ) -> None:
-        self.id, self.label, self.at = key, label, at
-        self.url = reverse("request", args=[instance.id])
-        self.title = instance.title
-        self.requester = wording.person_name(instance, instance.head.requester)
-        own = instance.head.requester == instance.caller.username
-        origin = wording.process_name(instance) if own else self.requester
-        self.about = " · ".join([origin, *key_facts(instance)])
-        self.age = age(at)
-
-
-def age(moment: datetime) -> str:
-    minutes = int((timezone.now() - moment).total_seconds() // 60)
-    if minutes < 1:
-        return gettext("now")
-    if minutes < 60:
-        return gettext("%(n)d min") % {"n": minutes}
-    if minutes < 24 * 60:
-        return gettext("%(n)d h") % {"n": minutes // 60}
-    return gettext("%(n)d d") % {"n": minutes // (24 * 60)}
-
-
-def _to_do(caller: Caller, window: slice) -> list[Row]:
-    rows = inbox.to_do(caller).order_by("-opened_at", "-pk")[window]
-    tasks = inbox.seen_tasks(caller, rows)
-    return [Row(t.id, t.instance, wording.to_do(t), t.record.opened_at) for t in tasks]
-
-
-def _done(caller: Caller, window: slice) -> list[Row]:
-    tasks = inbox.seen_tasks(caller, inbox.done(caller).order_by("-closed_at", "-pk")[window])
-    return [
-        Row(t.id, t.instance, wording.deed(t), t.record.closed_at or t.record.opened_at)
-        for t in tasks
-    ]
-
-
-def _requests(caller: Caller, window: slice) -> list[Row]:
-    found = inbox.seen_instances(caller, inbox.requests(caller).order_by("-started_at")[window])
-    return [Row(one.id, one, wording.status_of(one), one.head.started_at) for one in found]
+_SORTS = {"newest": _("Newest first"), "oldest": _("Oldest first")}
 
 
 @dataclass(frozen=True, slots=True)
+class Empty:
+    icon: str
+    heading: StrOrPromise
+    text: StrOrPromise
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Listing:
     name: str
     route: str
-    section: str
-    """Listings of one section are its tabs."""
-    heading: StrOrPromise
     label: StrOrPromise
-    rows: Callable[[Caller, slice], list[Row]]
-    empty_icon: str
-    empty_heading: StrOrPromise
-    empty_text: StrOrPromise
+    query: Callable[[Caller], QuerySet[Any]]
+    row: Callable[[Any], rows.Row]
+    empty: Empty
+    section: str = "inbox"
+    """Listings of one section are its tabs."""
+    heading: StrOrPromise = _("Inbox")
+    see: Callable[[Caller, Any], Sequence[object]] = inbox.seen_tasks
+    dated_by: str = "opened_at"
+    is_to_do: bool = False
+
+    @property
+    def sorts(self) -> Mapping[str, StrOrPromise]:
+        return _SORTS | {"due": _("Due first")} if self.is_to_do else _SORTS
+
+    def ordering(self, sort: str) -> list[Any]:
+        if sort == "newest":
+            return [f"-{self.dated_by}", "-pk"]
+        return [*[F("due_at").asc(nulls_last=True)] * (sort == "due"), self.dated_by, "pk"]
 
 
 LISTINGS = [
     Listing(
         name="inbox",
         route="",
-        section="inbox",
-        heading=_("Inbox"),
         label=_("To do"),
-        rows=_to_do,
-        empty_icon="check-check",
-        empty_heading=_("You are all caught up"),
-        empty_text=_("When something needs you, it appears here by itself."),
+        query=inbox.in_hand,
+        row=rows.to_do,
+        is_to_do=True,
+        empty=Empty(
+            "check-check",
+            _("You are all caught up"),
+            _("When something needs you, it appears here by itself."),
+        ),
     ),
     Listing(
         name="done",
         route="done",
-        section="inbox",
-        heading=_("Inbox"),
         label=_("Done"),
-        rows=_done,
-        empty_icon="archive",
-        empty_heading=_("Nothing done yet"),
-        empty_text=_("What you approve, reject or complete is kept here."),
+        query=inbox.done,
+        row=rows.done,
+        dated_by="closed_at",
+        empty=Empty(
+            "archive",
+            _("Nothing done yet"),
+            _("What you approve, reject or complete is kept here."),
+        ),
+    ),
+    Listing(
+        name="copied",
+        route="copied",
+        label=_("Copied to me"),
+        query=inbox.copied,
+        row=rows.copied,
+        empty=Empty(
+            "eye",
+            _("Nobody has copied you in"),
+            _("Requests that you are asked to follow, but not to decide, appear here."),
+        ),
     ),
     Listing(
         name="my-requests",
@@ -109,10 +98,15 @@ LISTINGS = [
         section="requests",
         heading=_("My requests"),
         label=_("All"),
-        rows=_requests,
-        empty_icon="send",
-        empty_heading=_("You have made no requests"),
-        empty_text=_("Start one with “New request”, and follow here who has it."),
+        query=inbox.requests,
+        see=inbox.seen_instances,
+        row=rows.requested,
+        dated_by="started_at",
+        empty=Empty(
+            "send",
+            _("You have made no requests"),
+            _("Start one with “New request”, and follow here who has it."),
+        ),
     ),
 ]
 
@@ -120,16 +114,31 @@ LISTINGS = [
 @require_safe
 @member_required
 def list_page(request: CallerRequest, listing: Listing) -> HttpResponse:
-    number = whole_number(request.GET.get("page")) or 1
+    caller, given = request.caller, request.GET.dict()
+    number = whole_number(given.pop("page", None)) or 1
+    sort = asked if (asked := given.pop("sort", "")) in listing.sorts else "newest"
+    found, form = listing.query(caller), None
+    if given:
+        form = FilterForm(caller, given, WAITING if listing.is_to_do else ANY_TIME)
+        found = form.narrow(found, listing.dated_by)
     first = (number - 1) * PAGE_SIZE
     # One row more than fits tells whether there is another page, with no count.
-    rows = listing.rows(request.caller, slice(first, first + PAGE_SIZE + 1))
-    older = number + 1 if len(rows) > PAGE_SIZE else None
+    window = list(found.order_by(*listing.ordering(sort))[first : first + PAGE_SIZE + 1])
+    shown = [listing.row(one) for one in listing.see(caller, window[:PAGE_SIZE])]
     context = {
         "section": listing.section,
         "listing": listing,
         "tabs": [tab for tab in LISTINGS if tab.section == listing.section],
-        "page": {"number": number, "rows": rows[:PAGE_SIZE], "newer": number - 1, "older": older},
+        "sort": sort,
+        "form": form,
+        "has_panel": bool(given.keys() - {"q"}),
+        "is_narrowed": bool(form and form.has_changed()),
+        "page": {
+            "rows": shown,
+            "has_tickets": any(row.ticket for row in shown),
+            "previous": number - 1,
+            "next": number + 1 if len(window) > PAGE_SIZE else None,
+        },
     }
     return show(request, "pages/list.html", context, update="pages/list_update.html")
 

@@ -1,6 +1,12 @@
-import pytest
+from datetime import timedelta
 
+import pytest
+from django.utils import timezone
+
+from bpm.runtime.models import Task
+from bpm.tenants.scope import tenant_scope
 from humantasks.pages.lists import PAGE_SIZE
+from tests.flows import approval
 
 
 def test_a_task_moves_from_to_do_to_done(office):
@@ -56,3 +62,28 @@ def test_an_expired_form_is_explained(office):
     refused = browser.post("/sign-out")
     assert refused.status_code == 403
     assert "This page has expired" in refused.text
+
+
+def test_what_is_due_first_comes_first_and_is_marked_once_late(office):
+    office.publish()
+    later, never, late = office.start(), office.start(), office.start()
+    with tenant_scope(office.company.id):
+        for url, days in ((later, 3), (late, -1)):
+            tasks = Task.objects.filter(instance=office.instance(url).id)
+            tasks.update(due_at=timezone.now() + timedelta(days=days))
+    page = office.read("bob", "/?sort=due")
+    assert page.index(late) < page.index("Overdue") < page.index(later) < page.index(never)
+    assert page.count("Overdue") == 1
+    assert office.read("bob", "/?status=overdue").count('class="row"') == 1
+
+
+def test_lent_tasks_and_copies_say_what_they_are(office):
+    boss = approval("bob", operations=["DELEGATE_H2H"], copyTo={"users": ["fay"]})
+    office.publish("start>boss>end", boss=boss)
+    task = office.instance(office.start()).open_tasks[0]
+    assert "Waiting for Bob" in office.read("fay", "/copied")
+    assert "all caught up" in office.read("fay", "/")
+    office.actor("bob").operate(task.id, "DELEGATE_H2H", to="dan", mode="consult")
+    for username, mark in (("bob", "the help you asked for"), ("dan", "From Bob")):
+        assert mark in office.read(username, "/")
+        assert 'name="item"' not in office.read(username, "/")

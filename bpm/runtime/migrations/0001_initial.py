@@ -353,9 +353,9 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="task",
             index=models.Index(
-                condition=models.Q(("status", "OPEN")),
+                condition=models.Q(("status", "OPEN"), ("status", "LENT"), _connector="OR"),
                 fields=["tenant", "holder", "role", "opened_at"],
-                name="task_open",
+                name="task_in_hand",
             ),
         ),
         migrations.AddIndex(

@@ -1,0 +1,63 @@
+"""The requests that a filter must pass over, because it would read what is hidden in them.
+
+Whether a row is in a filtered list tells its value as surely as showing it would. Nothing here
+depends on the value that is asked for, so neither does the time that it takes.
+"""
+
+from functools import cached_property
+from uuid import UUID
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from bpm.definitions.models import Version
+from bpm.definitions.versions import published
+from bpm.kernel.vocabulary import HumanMode
+from bpm.runtime.models import Instance
+from bpm.tenants.directory import Caller
+from humantasks import inbox
+from humantasks.seen import SeenInstance
+
+
+class Secrets:
+    def __init__(self, caller: Caller, listed: QuerySet[Instance], path: str) -> None:
+        """`path` leads from the filtered rows to their instance, as the start of a lookup."""
+        self._caller, self._listed, self._path = caller, listed, path
+
+    def shows_variable(self, name: str) -> Q:
+        """`name not in SeenInstance.hidden`, as a query."""
+        shown = self._except([one for one in self._relatives if name in one.hidden])
+        hiding_steps = [
+            Q(instance__version=version, activity=node.id)
+            for version in self._hiding_versions
+            for node in published(version).graph.nodes.values()
+            if name in node.config.form.hide
+        ]
+        if not hiding_steps:
+            return shown
+        own = inbox.held_ever(self._caller).filter(
+            Q(*hiding_steps, _connector=Q.OR), instance=OuterRef(f"{self._path}id")
+        )
+        return shown & Q(~Exists(own.exclude(mode=HumanMode.EXCEPTION_INTERVENTION)))
+
+    def shows_title(self) -> Q:
+        """Publishing refuses a title that tells a secret of its own process."""
+        return self._except([one for one in self._relatives if one.title != one.head.title])
+
+    def _except(self, instances: list[SeenInstance]) -> Q:
+        return ~Q((f"{self._path}id__in", [one.head.id for one in instances]))
+
+    @cached_property
+    def _hiding_versions(self) -> list[UUID]:
+        """Found by their text, so that the others need not be compiled."""
+        mention = Q(document__contains='"hide"') | Q(expanded__contains='"hide"')
+        found = Version.objects.filter(mention).values_list("pk", flat=True)
+        return [version for version in found if published(version).graph.hides]
+
+    @cached_property
+    def _relatives(self) -> list[SeenInstance]:
+        """What crosses a call follows from expressions, which no query can read."""
+        if not self._hiding_versions:
+            return []
+        calls = Exists(Instance.objects.filter(parent_id=OuterRef("pk")))
+        related = self._listed.filter(Q(parent_id__isnull=False) | calls)
+        return inbox.seen_instances(self._caller, related)
