@@ -1,17 +1,17 @@
 from typing import Any, cast
 
 from django.contrib import admin
+from django.db import transaction
 from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
 
+from bpm.tenants import leaving
 from bpm.tenants.access import CallerRequest
-from bpm.tenants.admin_site import CallerFormAdmin, TenantAdmin, site
+from bpm.tenants.admin_site import TenantAdmin, site
 from bpm.tenants.calendar_admin import CalendarAdmin
-from bpm.tenants.forms import MembershipForm
 from bpm.tenants.models import (
-    Account,
     ApiToken,
     Department,
     Membership,
@@ -20,9 +20,11 @@ from bpm.tenants.models import (
     Tenant,
     WorkingCalendar,
 )
-from bpm.tenants.services import BUILT_IN_ROLES, set_password
+from bpm.tenants.people_admin import MembershipAdmin
+from bpm.tenants.services import BUILT_IN_ROLES
 from bpm.tenants.substitution_admin import SubstitutionAdmin
 
+site.register(Membership, MembershipAdmin)
 site.register(Substitution, SubstitutionAdmin)
 site.register(WorkingCalendar, CalendarAdmin)
 
@@ -43,42 +45,6 @@ class OwnTenantAdmin(TenantAdmin[Tenant]):
         return False
 
 
-@admin.register(Membership, site=site)
-class MembershipAdmin(CallerFormAdmin[Membership]):
-    form = MembershipForm
-    fieldsets = [
-        (None, {"fields": ["name", "username", "is_active"]}),
-        (_("Sign-in"), {"fields": ["email", "password"]}),
-        (_("Place in the organisation"), {"fields": ["manager", "department", "granted_roles"]}),
-    ]
-    autocomplete_fields = ["manager"]
-    list_display = ["name", "username", "manager", "department", "role_names", "is_active"]
-    list_filter = ["is_active", "roles", "department"]
-    search_fields = ["name", "username", "account__email"]
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Membership]:
-        people = super().get_queryset(request)
-        return people.select_related("account", "manager", "department").prefetch_related("roles")
-
-    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        return ["username"] if obj else []
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    def save_model(self, request: HttpRequest, obj: Membership, form: Any, change: bool) -> None:
-        obj.account, _created = Account.objects.get_or_create(email=form.cleaned_data["email"])
-        obj.save()
-        obj.roles.set(form.cleaned_data["granted_roles"])
-        if password := form.cleaned_data["password"]:
-            set_password(obj.account, password, by=form.caller)
-
-    @admin.display(description=_("roles"))
-    def role_names(self, member: Membership) -> str:
-        return ", ".join(role.name for role in member.roles.all())
-
-
-@admin.register(Department, site=site)
 class GroupOfPeopleAdmin(TenantAdmin[Any]):
     list_display = ["name", "headcount"]
     search_fields = ["name"]
@@ -92,6 +58,24 @@ class GroupOfPeopleAdmin(TenantAdmin[Any]):
     @admin.display(description=_("active people"), ordering="headcount")
     def headcount(self, group: Any) -> int:
         return int(group.headcount)
+
+
+@admin.register(Department, site=site)
+class DepartmentAdmin(GroupOfPeopleAdmin):
+    """A role's task names its department, so renaming or deleting one can strand it."""
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        obj.save()
+        if change:
+            leaving.review_roles(cast("CallerRequest", request).caller.username)
+
+    def delete_model(self, request: HttpRequest, obj: Any) -> None:
+        self.delete_queryset(request, Department.objects.filter(pk=obj.pk))
+
+    @transaction.atomic
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> None:
+        queryset.delete()
+        leaving.review_roles(cast("CallerRequest", request).caller.username)
 
 
 @admin.register(Role, site=site)

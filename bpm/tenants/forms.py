@@ -1,3 +1,4 @@
+from collections.abc import Collection
 from typing import Any
 
 from django import forms
@@ -15,6 +16,15 @@ from bpm.tenants.services import tenants_of
 
 def zone_choices() -> list[tuple[str, str]]:
     return [(name, name.replace("_", " ")) for name in sorted(zone_names())]
+
+
+def colleague_choices(caller: Caller, without: Collection[str] = ()) -> list[tuple[str, str]]:
+    left_out = {caller.username, *without}
+    people = [
+        p for p in caller.directory.people.values() if p.active and p.username not in left_out
+    ]
+    people.sort(key=lambda person: person.name.casefold())
+    return [(person.username, f"{person.name} ({person.username})") for person in people]
 
 
 def show_refusal(form: forms.BaseForm, refusal: Refusal) -> None:
@@ -88,3 +98,19 @@ class MembershipForm(forms.ModelForm[Membership]):
             raise forms.ValidationError(
                 _("You would lock yourself out. Ask another admin to make this change.")
             )
+
+
+class ImportForm(forms.Form):
+    file = forms.FileField(
+        label=_("CSV or xlsx file"), widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx"})
+    )
+
+
+class SuccessorForm(forms.Form):
+    def __init__(self, caller: Caller, leavers: list[str], data: Any) -> None:
+        super().__init__(data)
+        self.fields["successor"] = forms.ChoiceField(
+            label=_("Their open tasks go to"),
+            required=False,
+            choices=[("", _("Each one's manager")), *colleague_choices(caller, leavers)],
+        )

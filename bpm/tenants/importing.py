@@ -1,91 +1,86 @@
 """Brings a list of people into a tenant: all of it, or none."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-from django.core.exceptions import ValidationError
 from django.db import models, transaction
+from django.utils.translation import gettext as _
 
-from bpm.kernel.errors import Fault, Invalid
-from bpm.tenants.hierarchy import in_loops
+from bpm.kernel.errors import Invalid
+from bpm.tenants import leaving
+from bpm.tenants.directory import Caller, locked_caller
+from bpm.tenants.import_rows import Existing, PersonRow, faults_in, respelt
 from bpm.tenants.models import Account, Department, Membership, Role, RoleGrant, restamp
 from bpm.tenants.scope import tenant_scope
 
+__all__ = ["Imported", "PersonRow", "import_people"]
+
 _BATCH = 500
-
-
-@dataclass(frozen=True, slots=True)
-class PersonRow:
-    place: str
-    """Where it was read, for messages."""
-    username: str
-    email: str
-    name: str = ""
-    roles: tuple[str, ...] = ()
-    manager: str = ""
-    department: str = ""
 
 
 @dataclass(frozen=True, slots=True)
 class Imported:
     added: int
     updated: int
+    deactivated: int = 0
+    new_roles: tuple[str, ...] = ()
+    """Reported, like the departments, because a new one may be a slip of the pen."""
+    new_departments: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        counts = {"added": self.added, "updated": self.updated}
+        parts = [_("%(added)d added, %(updated)d updated.") % counts]
+        if self.deactivated:
+            parts.append(_("Deactivated: %(count)d.") % {"count": self.deactivated})
+        if self.new_roles:
+            parts.append(_("New roles: %(names)s.") % {"names": ", ".join(self.new_roles)})
+        if names := ", ".join(self.new_departments):
+            parts.append(_("New departments: %(names)s.") % {"names": names})
+        return " ".join(parts)
 
 
-def import_people(tenant_id: int, rows: Sequence[PersonRow]) -> Imported:
+def import_people(
+    tenant_id: int, rows: Sequence[PersonRow], *, by: Caller | None = None, dry_run: bool = False
+) -> Imported:
     """A row adds or updates one person and replaces their roles. Others are left as they are."""
-    rows = [replace(row, email=Account.objects.normalize_email(row.email)) for row in rows]
     with tenant_scope(tenant_id), transaction.atomic():
+        if by:
+            locked_caller(by).require_admin()
         restamp(tenant_id)  # Takes the lock, so what is checked cannot change before it is written.
-        members = {m.username: m for m in Membership.objects.select_related("account", "manager")}
-        if faults := list(_faults(rows, members)):
+        existing = Existing(
+            {m.username: m for m in Membership.objects.select_related("account", "manager")},
+            set(Role.objects.values_list("name", flat=True)),
+            set(Department.objects.values_list("name", flat=True)),
+        )
+        rows = respelt(rows, existing)
+        if faults := list(faults_in(rows, existing, by.username if by else "")):
             raise Invalid.because(faults)
-        added = sum(row.username not in members for row in rows)
-        _write_members(rows, members)
-        _write_grants(rows, members)
-    return Imported(added, len(rows) - added)
+        imported = _write(rows, existing, by.username if by else "")
+        transaction.set_rollback(dry_run)
+    return imported
 
 
-def _faults(rows: Sequence[PersonRow], members: dict[str, Membership]) -> Iterator[Fault]:
-    managers = {name: m.manager.username if m.manager else None for name, m in members.items()}
-    managers |= {row.username: row.manager or None for row in rows}
-    looped = in_loops(managers)
-    owners = {member.account.email: username for username, member in members.items()}
-    places: dict[str, str] = {}
-    for row in rows:
-        messages = list(_malformed(row))
-        if row.username and row.username in places:
-            messages.append(f"the username “{row.username}” is also in {places[row.username]}.")
-        places.setdefault(row.username, row.place)
-        if row.email and (owner := owners.setdefault(row.email, row.username)) != row.username:
-            messages.append(f"{row.email} is already the address of “{owner}”.")
-        if row.manager and row.manager not in managers:
-            messages.append(f"the manager “{row.manager}” is nobody's username.")
-        if row.username in looped:
-            messages.append(f"the managers above “{row.username}” lead back to them.")
-        yield from (Fault(row.place, message) for message in messages)
-
-
-def _malformed(row: PersonRow) -> Iterator[str]:
-    cells: list[tuple[str, type[models.Model], str, str]] = [
-        ("username", Membership, "username", row.username),
-        ("email", Account, "email", row.email),
-        ("name", Membership, "name", row.name),
-        ("department", Department, "name", row.department),
-        *(("role", Role, "name", role) for role in row.roles),
-    ]
-    for column, model, name, value in cells:
-        field = model._meta.get_field(name)
-        assert isinstance(field, models.Field)
-        if not value and column in {"username", "email"}:
-            yield f"the {column} is missing."
-        elif "\0" in value:
-            yield f"the {column} holds a NUL character."
-        else:
-            try:
-                field.run_validators(value)
-            except ValidationError as error:
-                yield f"{column} “{value[:80]}”: {' '.join(error.messages)}"
+def _write(rows: Sequence[PersonRow], existing: Existing, by: str) -> Imported:
+    members = dict(existing.members)
+    known = [row for row in rows if row.username in members]
+    successors = {
+        row.username: row.successor
+        for row in known
+        if row.active is False and members[row.username].is_active
+    }
+    _write_members(rows, members)
+    _write_grants(rows, members)
+    if successors:
+        leaving.see_off(successors, by)
+    elif known:
+        leaving.review_roles(by)
+    return Imported(
+        len(rows) - len(known),
+        len(known),
+        len(successors),
+        tuple(sorted({role for row in rows for role in row.roles} - existing.roles)),
+        tuple(sorted({row.department for row in rows} - existing.departments - {""})),
+    )
 
 
 def _ids(model: type[Account | Department | Role], field: str, values: set[str]) -> dict[str, int]:
@@ -118,6 +113,7 @@ def _write_members(rows: Sequence[PersonRow], members: dict[str, Membership]) ->
             name=row.name or members[row.username].name or row.username,
             department_id=departments.get(row.department),
             manager_id=members[row.manager].pk if row.manager else None,
+            is_active=members[row.username].is_active if row.active is None else row.active,
         )
         for row in rows
     ]
@@ -127,7 +123,7 @@ def _write_members(rows: Sequence[PersonRow], members: dict[str, Membership]) ->
         _BATCH,
         update_conflicts=True,
         unique_fields=["tenant", "username"],
-        update_fields=["account", "name", "department", "manager"],
+        update_fields=["account", "name", "department", "manager", "is_active"],
     )
 
 

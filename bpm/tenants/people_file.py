@@ -1,56 +1,122 @@
-"""Reads a list of people from a CSV file."""
+"""Reads a list of people from a CSV file or an xlsx workbook."""
 
-import csv
-import io
-from collections.abc import Iterable, Sequence
+import re
+import unicodedata
+from collections.abc import Sequence
 
 from bpm.kernel.errors import Fault, Invalid
 from bpm.tenants.importing import PersonRow
+from bpm.tenants.sheets import HEADER_WITHIN, Sheet, Unreadable, read_sheets
 
+# None of these is optional: a file without `roles` would take everyone's roles away.
 COLUMNS = ("username", "email", "name", "roles", "manager", "department")
-MAX_BYTES = 10 * 1024 * 1024
+_HEADINGS = {
+    heading: column
+    for column, others in {
+        "username": "login 用户名 账号 帐号 登录名",
+        "email": "emailaddress mail 邮箱 电子邮箱 电子邮件 邮件 邮箱地址",
+        "name": "fullname 姓名 名字",
+        "roles": "role 角色",
+        "manager": "上级 直属上级 主管 直属主管 经理",
+        "department": "部门 所属部门",
+        "active": "在职 是否在职",
+        "successor": "接任人 交接人",
+    }.items()
+    for heading in (column, *others.split())
+}
+_ACTIVE = {
+    "": None,
+    **dict.fromkeys(("yes", "y", "true", "1", "active", "是", "在职"), True),
+    **dict.fromkeys(("no", "n", "false", "0", "inactive", "否", "离职"), False),
+}
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\ufeff"))
 
 
 def read_people(content: bytes) -> list[PersonRow]:
-    if len(content) > MAX_BYTES:
-        raise Invalid("The file is larger than %(limit)d bytes.", limit=MAX_BYTES)
-    try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        fault = Fault(f"row {line}", "this is not UTF-8. Save the file as “CSV UTF-8”.")
-        raise Invalid.because([fault]) from None
-    reader = csv.reader(io.StringIO(text, newline=""), strict=True)
-    try:
-        return _people(reader)
-    except csv.Error as error:
-        fault = Fault(f"row {reader.line_num}", f"this is not valid CSV: {error}.")
-        raise Invalid.because([fault]) from None
-
-
-def _people(table: Iterable[Sequence[str]]) -> list[PersonRow]:
-    filled = [
-        (f"row {number}", [cell.strip() for cell in cells])
-        for number, cells in enumerate(table, 1)
-        if any(cell.strip() for cell in cells)
-    ]
-    if not filled:
+    sheets = read_sheets(content, _count_headings)
+    if not any(cell.strip() for sheet in sheets for cells in sheet for cell in cells):
         raise Invalid("The file is empty.")
-    (header_place, header), *rows = filled
-    columns = [name.lower() for name in header]
-    # None is optional: a file without `roles` would take everyone's roles away.
-    if sorted(columns) != sorted(COLUMNS):
-        message = f"expected the columns {','.join(COLUMNS)}, found {','.join(header)[:200]}."
-        raise Invalid.because([Fault(header_place, message)])
-    if faults := [
-        Fault(place, f"expected {len(columns)} cells, found {len(cells)}.")
-        for place, cells in rows
-        if len(cells) != len(columns)
-    ]:
+    headed = [(sheet, at) for sheet in sheets if (at := _header_index(sheet)) is not None]
+    if not headed:
+        raise Invalid("No row names the columns %(columns)s.", columns=",".join(COLUMNS))
+    if len(headed) > 1:
+        raise Invalid("Several sheets list people. Keep one, or import them one at a time.")
+    return _people(*headed[0])
+
+
+def _column(heading: str) -> str | None:
+    return _HEADINGS.get(re.sub(r"[\W_]", "", heading).casefold())
+
+
+def _count_headings(cells: Sequence[str]) -> int:
+    return len(set(map(_column, cells)) - {None})
+
+
+def _header_index(sheet: Sheet) -> int | None:
+    """Whatever stands above the header is a title."""
+    counts = [_count_headings(cells) for cells in sheet[:HEADER_WITHIN]]
+    return counts.index(max(counts)) if max(counts, default=0) > 1 else None
+
+
+def _people(sheet: Sheet, header_index: int) -> list[PersonRow]:
+    columns = _columns(f"row {header_index + 1}", sheet[header_index])
+    people, faults = [], []
+    for number, cells in enumerate(sheet, 1):
+        place = f"row {number}"
+        if number <= header_index:
+            if sum(bool(cell.strip()) for cell in cells) > 1 and any("@" in c for c in cells):
+                faults.append(Fault(place, "this looks like a person, but is above the header."))
+        elif number > header_index + 1 and any(map(_tidy, cells)):
+            try:
+                people.append(_person(place, columns, cells))
+            except Invalid as refusal:
+                faults.append(Fault(place, str(refusal)))
+    if faults:
         raise Invalid.because(faults)
-    return [_person(place, dict(zip(columns, cells, strict=True))) for place, cells in rows]
+    if not people:
+        raise Invalid("The file has a header, but no people below it.")
+    return people
 
 
-def _person(place: str, cells: dict[str, str]) -> PersonRow:
-    roles = (role.strip() for role in cells.pop("roles").split(";"))
-    return PersonRow(place, roles=tuple(filter(None, roles)), **cells)
+def _columns(place: str, header: Sequence[str]) -> list[str | None]:
+    columns = list(map(_column, header))
+    messages = [
+        f"the column “{heading.strip()[:80]}” is unknown. Rename or remove it."
+        for heading, column in zip(header, columns, strict=True)
+        if heading.strip() and not column
+    ]
+    messages += [f"the column “{name}” is missing." for name in COLUMNS if name not in columns]
+    repeated = dict.fromkeys(name for name in columns if name and columns.count(name) > 1)
+    messages += [f"the column “{name}” is there twice." for name in repeated]
+    if messages:
+        raise Invalid.because([Fault(place, message) for message in messages])
+    return columns
+
+
+def _person(place: str, columns: list[str | None], cells: Sequence[str]) -> PersonRow:
+    # One cell too many, even an empty one, is how an unquoted comma shifts the rest.
+    if len(cells) > len(columns) or any(columns[len(cells) :]):
+        raise Invalid(f"expected {len(columns)} cells, found {len(cells)}.")
+    found = {}
+    for column, cell in zip(columns, cells, strict=False):
+        text = _tidy(cell)
+        if isinstance(cell, Unreadable):
+            raise Invalid(f"the {column or 'unnamed'} cell {cell}.")
+        if _SPREADSHEET_ERROR.fullmatch(text):
+            raise Invalid(f"the {column or 'unnamed'} cell holds the error {text}.")
+        if column:
+            found[column] = text
+        elif text:
+            raise Invalid(f"“{text[:80]}” is in a column with no heading.")
+    if (active := found.pop("active", "")).casefold() not in _ACTIVE:
+        raise Invalid(f"active is “{active[:80]}”. Write yes or no, or leave it empty.")
+    roles = map(str.strip, re.split("[;\N{FULLWIDTH SEMICOLON}\n]", found.pop("roles")))
+    texts = {column: " ".join(text.split()) for column, text in found.items()}
+    return PersonRow(
+        place, roles=tuple(filter(None, roles)), active=_ACTIVE[active.casefold()], **texts
+    )
+
+
+def _tidy(cell: str) -> str:
+    return unicodedata.normalize("NFC", cell).translate(_INVISIBLE).replace("\xa0", " ").strip()

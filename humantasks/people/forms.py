@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from bpm.tenants.directory import Caller
-from bpm.tenants.forms import zone_choices
+from bpm.tenants.forms import colleague_choices, zone_choices
 from bpm.tenants.models import Membership
 
 _DAY = forms.DateInput({"type": "date"}, "%Y-%m-%d")
@@ -41,12 +41,7 @@ class AbsenceForm(forms.Form):
 
     def __init__(self, caller: Caller, data: Any) -> None:
         super().__init__(data)
-        colleagues = [
-            (person.username, f"{person.name} ({person.department or person.username})")
-            for person in caller.directory.people.values()
-            if person.active and person.username != caller.username
-        ]
-        colleagues.sort(key=lambda choice: choice[1].casefold())
+        colleagues = colleague_choices(caller)
         self.fields["substitute"].choices = [("", _("Choose a colleague")), *colleagues]  # type: ignore[attr-defined]
 
     def clean_start(self) -> datetime:

@@ -18,7 +18,7 @@ def test_a_manager_may_come_after_their_report(acme):
         acme, "gus,gus@x.example,Gus,,小王,Ops", "小王,wang@x.example,王芳,legal,bob,Ops"
     )
     people = current_directory(acme.id).people
-    assert imported == Imported(added=2, updated=0)
+    assert imported == Imported(2, 0, new_roles=("legal",), new_departments=("Ops",))
     assert (people["gus"].manager, people["gus"].department) == ("小王", "Ops")
     assert list(people["小王"].roles) == ["legal"]
 
@@ -72,7 +72,7 @@ def test_a_spreadsheets_export_reads_like_a_clean_file():
     ("content", "cause"),
     [
         (b"", "empty"),
-        (b"username,email\nann,a@x.example", "row 1: expected the columns"),
+        (b"username,email\nann,a@x.example", "row 1: the column “roles” is missing"),
         (f"{HEADER}\nann,a@x.example,Lee, Ann,,,".encode(), "row 2: expected 6 cells, found 7"),
         (f'{HEADER}\nann,"a@x.example'.encode(), "row 2: this is not valid CSV"),
         (f"{HEADER}\nann,a@x.example,Zoë,,,".encode("cp1252"), "row 2: this is not UTF-8"),

@@ -34,7 +34,7 @@ class Substitution(Stamped):
 
 
 class Handover(TenantOwned):
-    """Commits with a change that may strand open tasks, and stays until they have been passed on."""
+    """Commits with a change that may strand open tasks, and stays until they are passed on."""
 
     leaver = models.CharField(max_length=150, default="")
     """Empty if only roles or departments changed."""

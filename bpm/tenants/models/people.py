@@ -77,7 +77,12 @@ class Membership(Stamped):
         Department, models.SET_NULL, "members", null=True, blank=True, verbose_name=_("department")
     )
     is_active = models.BooleanField(
-        _("active"), default=True, help_text=_("Turn this off when the person leaves.")
+        _("active"),
+        default=True,
+        help_text=_(
+            "Turn this off when the person leaves. Their tasks go to their manager. "
+            "To choose a successor, deactivate them from the list of people."
+        ),
     )
     roles = models.ManyToManyField(Role, "members", through="RoleGrant", verbose_name=_("roles"))
     language = models.CharField(_("language"), max_length=16, blank=True)
