@@ -21,14 +21,18 @@ def present(instance: SeenInstance, event: Event) -> Variables:
         "processInstId": instance.id,
         "processDefId": instance.process_def_id,
         "time": event.at,
-        **event.data,
+        **screen(instance, event),
     }
     if activity_id := data.get("activityId"):
         data |= _activity(instance.published.graph.nodes[activity_id])
-    data |= CATALOGUE[event.name](instance, event.data)
     if "task" in data:
         data |= _task(instance, data.pop("task"))
     return data
+
+
+def screen(instance: SeenInstance, event: Event) -> Variables:
+    """The event's own data, less what is hidden from the viewer."""
+    return event.data | CATALOGUE[event.name](instance, event.data)
 
 
 def _activity(node: Node) -> Variables:

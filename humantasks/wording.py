@@ -7,8 +7,10 @@ from django_stubs_ext import StrOrPromise
 
 from bpm.kernel.ending import APPROVED, REJECTED
 from bpm.kernel.graph import Node
-from bpm.kernel.vocabulary import ENDED, ActivityType, InstanceStatus, Operation, Reason
+from bpm.kernel.state import Task
+from bpm.kernel.vocabulary import ENDED, ActivityType, InstanceStatus, Operation, Reason, TaskMode
 from humantasks.forms.specs import in_words
+from humantasks.rules import holding
 from humantasks.seen import SeenInstance, SeenTask
 
 MOST_NAMES = 3
@@ -30,6 +32,10 @@ REASONS = {
     Reason.NO_ASSIGNEE: gettext_lazy("There are not enough people who may do this step."),
     Reason.CHILD_FAILED: gettext_lazy("Another process that it started did not finish."),
 }
+HELPERS = {
+    Operation.DELEGATE_H2A: gettext_lazy("The AI agent"),
+    Operation.DELEGATE_H2T: gettext_lazy("The tool"),
+}
 _OUTCOMES = {
     APPROVED: Label(gettext_lazy("Approved"), "good"),
     REJECTED: Label(gettext_lazy("Rejected"), "bad"),
@@ -45,6 +51,8 @@ _DEEDS: dict[str | None, Label] = {
     "reject": _OUTCOMES[REJECTED],
     Operation.RETURN: Label(gettext_lazy("Sent back"), "warn"),
     Operation.INTERVENE_EXCEPTION: Label(gettext_lazy("Tried again")),
+    Operation.DELEGATE_H2H: Label(gettext_lazy("Handed over")),
+    Operation.SPECIAL_SEND: Label(gettext_lazy("Skipped ahead")),
 }
 
 
@@ -54,6 +62,14 @@ def step_name(node: Node) -> str:
     return gettext("Request") if node.type is ActivityType.START else gettext("Finish")
 
 
+def is_automatic(node: Node) -> bool:
+    """Whether it is work, or a wait, that people would want to hear of."""
+    if node.type is ActivityType.TASK:
+        return node.activity.task_mode in (TaskMode.SERVICE, TaskMode.SKILLS)
+    kinds = (ActivityType.LLM_AGENT, ActivityType.CALL_ACTIVITY, ActivityType.AGENT_EVENT)
+    return node.type in kinds
+
+
 def process_name(instance: SeenInstance) -> str:
     return instance.published.graph.definition.name or in_words(instance.process_def_id)
 
@@ -61,6 +77,32 @@ def process_name(instance: SeenInstance) -> str:
 def person_name(instance: SeenInstance, username: str | None) -> str:
     person = instance.caller.directory.people.get(username or "")
     return (person.name or person.username) if person else gettext("The system")
+
+
+def actor_name(instance: SeenInstance, username: str, absent: str | None) -> str:
+    name = person_name(instance, username)
+    return acting_for(name, person_name(instance, absent)) if absent else name
+
+
+def acting_for(name: StrOrPromise, principal: str) -> str:
+    return gettext("%(name)s (for %(principal)s)") % {"name": name, "principal": principal}
+
+
+def role_name(role: str, department: str) -> str:
+    return f"{in_words(role)} ({department})" if department else in_words(role)
+
+
+def holder_name(instance: SeenInstance, task: Task) -> str:
+    claimant = holding.claimant(instance.caller.directory, task)
+    if username := task.holder or (claimant and claimant.username):
+        return person_name(instance, username)
+    return role_name(task.role, task.department)
+
+
+def some_of(names: list[str]) -> str:
+    if (more := len(names) - MOST_NAMES) > 0:
+        names = [*names[:MOST_NAMES], ngettext("%(n)d other", "%(n)d others", more) % {"n": more}]
+    return ", ".join(names)
 
 
 def status_of(instance: SeenInstance) -> Label:
@@ -74,16 +116,16 @@ def status_of(instance: SeenInstance) -> Label:
 
 
 def waiting_for(tasks: list[SeenTask]) -> Label:
-    names = list(dict.fromkeys(map(_holder, tasks)))
-    if (more := len(names) - MOST_NAMES) > 0:
-        names[MOST_NAMES:] = [ngettext("%(n)d other", "%(n)d others", more) % {"n": more}]
+    names = some_of(list(dict.fromkeys(map(_holder, tasks))))
     tone = "warn" if any(task.reason_code for task in tasks) else "active"
-    return Label(gettext("Waiting for %(names)s") % {"names": ", ".join(names)}, tone)
+    return Label(gettext("Waiting for %(names)s") % {"names": names}, tone)
 
 
 def to_do(task: SeenTask) -> Label:
     if task.instance.status is InstanceStatus.SUSPENDED:
         return _STATUSES[InstanceStatus.SUSPENDED]
+    if task.record.lender:
+        return Label(gettext("Your advice: %(step)s") % {"step": step_name(task.node)}, "active")
     if task.reason_code:
         return Label(gettext("Needs help: %(step)s") % {"step": step_name(task.node)}, "warn")
     if task.node.type is ActivityType.START:
@@ -92,12 +134,10 @@ def to_do(task: SeenTask) -> Label:
 
 
 def deed(task: SeenTask) -> Label:
+    if task.record.lender and task.record.operation is Operation.SEND:
+        return Label(gettext("Advised"))
     return _DEEDS.get(task.record.decision or task.record.operation) or Label(gettext("Done"))
 
 
 def _holder(task: SeenTask) -> str:
-    if task.is_mine:
-        return gettext("you")
-    if task.record.holder:
-        return person_name(task.instance, task.record.holder)
-    return in_words(task.record.role)
+    return gettext("you") if task.is_mine else holder_name(task.instance, task.record)

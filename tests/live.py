@@ -222,13 +222,23 @@ def stand_in():
 
 @pytest.fixture(scope="session")
 def product(tmp_path_factory):
+    with _running(tmp_path_factory.mktemp("product"), 0, {}) as running:
+        yield running
+
+
+def separate_product(home, **settings):
+    """For a module that needs other settings. It can run beside `product`."""
+    return _running(home, 7, settings)
+
+
+@contextmanager
+def _running(home, redis_offset, settings):
     with ExitStack() as stack:
-        settings = {}
         if url := os.environ.get("DATABASE_URL"):
             settings["DATABASE_URL"] = stack.enter_context(_own_database(url))
         if url := os.environ.get("REDIS_URL"):
-            settings["REDIS_URL"] = stack.enter_context(_own_redis_database(url))
-        running = Product(tmp_path_factory.mktemp("product"), **settings)
+            settings["REDIS_URL"] = stack.enter_context(_own_redis_database(url, redis_offset))
+        running = Product(home, **settings)
         stack.callback(running.kill)
         stack.enter_context(running.http)
         running.start()
@@ -245,8 +255,9 @@ def _own_database(url):
 
 
 @contextmanager
-def _own_redis_database(url):
-    number = 1 + int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw")) % 15
+def _own_redis_database(url, offset):
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    number = 1 + (worker + offset) % 15
     own = urlsplit(url)._replace(path=f"/{number}").geturl()
     with redis.from_url(own) as server:
         assert not server.dbsize(), f"The tests need Redis database {number} to be empty."

@@ -5,14 +5,16 @@ from http import HTTPStatus
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
+from django.utils.http import urlencode
 from django.views.decorators.http import require_http_methods
 
 from bpm.kernel.errors import Conflict, Forbidden, Invalid, Refusal
 from bpm.kernel.vocabulary import ENDED
 from bpm.tenants.access import CallerRequest, member_required
 from humantasks import services, wording
-from humantasks.forms.operations import OperationForm
+from humantasks.forms.operation import OperationForm
 from humantasks.forms.variables import explain
+from humantasks.pages import progress, staleness
 from humantasks.pages.bar import Bar, form_kind
 from humantasks.pages.facts import facts
 from humantasks.pages.frame import or_404, show, whole_number
@@ -31,54 +33,75 @@ _STATUSES: dict[type[Refusal], HTTPStatus] = {
 def request_page(request: CallerRequest, instance_id: str) -> HttpResponse:
     with or_404():
         instance = services.get_instance(request.caller, instance_id)
+        # A live redraw keeps the number of the page that it goes into.
+        given = whole_number((request.POST or request.GET).get("drawn_at"))
+        drawn_at = given or instance.head.last_event
         if request.method != "POST":
-            return _show(request, instance)
+            return _show(request, instance, drawn_at)
         try:
-            return _operate(request, instance)
+            return _operate(request, instance, drawn_at)
         except (Conflict, Forbidden, Invalid) as refusal:
             current = services.get_instance(request.caller, instance_id)
-            notice = {"refusal": explain(refusal), "unsent": request.POST.get("comment", "")}
-            return _show(request, current, None, _STATUSES[type(refusal)], **notice)
+            notice = {"refusal": explain(refusal)}
+            if not isinstance(refusal, staleness.Repeated):
+                notice["unsent"] = request.POST.get("comment", "")
+            status = next(code for kind, code in _STATUSES.items() if isinstance(refusal, kind))
+            return _show(request, current, current.head.last_event, None, status, **notice)
 
 
-def _operate(request: CallerRequest, instance: SeenInstance) -> HttpResponse:
-    number = whole_number(request.POST.get("task"))
+def _operate(request: CallerRequest, instance: SeenInstance, drawn_at: int) -> HttpResponse:
+    caller, sent = request.caller, request.POST
+    number = whole_number(sent.get("task"))
     task = instance.task(number) if number else None
-    kind = form_kind(instance, task, request.POST.get("operation", ""))
-    form = kind(instance, task, request.POST)
+    staleness.refuse_repeat(instance, drawn_at, sent)
+    form = form_kind(instance, task, sent)(instance, task, sent)
+
+    def still_fresh() -> None:
+        staleness.refuse_repeat(instance, drawn_at, sent)
+        if form.vouches:
+            staleness.refuse_changed(instance, drawn_at)
+
     if form.is_valid():
+        operate = services.operate_on_task if task else services.operate_on_instance
         try:
-            if task:
-                services.operate_on_task(request.caller, task.id, form.act())
-            else:
-                services.operate_on_instance(request.caller, instance.id, form.act())
+            after = operate(caller, (task or instance).id, form.act(), precondition=still_fresh)
         except Invalid as refusal:
             form.refuse(refusal)
         else:
-            return redirect("request", instance.id)
-    return _show(request, instance, form, HTTPStatus.UNPROCESSABLE_ENTITY)
+            form.discard_draft()
+            # A substitute who has lent the turn to another signer no longer sees the request.
+            return redirect("request", instance.id) if after.is_visible else redirect("inbox")
+    return _show(request, instance, drawn_at, form, HTTPStatus.UNPROCESSABLE_ENTITY)
 
 
 def _show(
     request: CallerRequest,
     instance: SeenInstance,
+    drawn_at: int,
     refused: OperationForm | None = None,
     status: int = HTTPStatus.OK,
     **notice: str,
 ) -> HttpResponse:
-    head = instance.head
+    head, bar = instance.head, Bar(instance, refused)
+    url, until = reverse("request", args=[instance.id]), whole_number(request.GET.get("until"))
     socket = f"/ws/instances/{instance.id}?after={head.last_event}"
+    outdated = bar.vouches and drawn_at < head.last_event
     context = {
         "section": "requests" if head.requester == request.caller.username else "inbox",
         "instance": instance,
-        "url": reverse("request", args=[instance.id]),
+        "url": url,
+        "update_url": f"{url}?{urlencode({'drawn_at': drawn_at, 'until': until or ''})}",
         "socket": None if instance.status in ENDED else socket,
+        "drawn_at": str(drawn_at),
+        "changed": staleness.changed_labels(instance, drawn_at) if outdated else [],
         "process_name": wording.process_name(instance),
         "requester": wording.person_name(instance, head.requester),
         "status": wording.status_of(instance),
         "facts": facts(instance),
-        "bar": Bar(instance, refused),
-        "timeline": timeline(instance),
+        "bar": bar,
+        "now": progress.now(instance),
+        "upcoming": progress.upcoming(instance),
+        "timeline": timeline(instance, until),
         **notice,
     }
     update = "pages/request_update.html"
