@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
+from django.conf import settings
 from django.db import transaction
 
 from bpm.definitions.versions import published
@@ -48,7 +49,8 @@ def post_letters(job: Claimed, turn: Turn) -> None:
         if not models.Job.objects.filter(pk=job.id, claims=job.claims).delete()[0]:
             raise writer.Stale("The job has passed to another worker.")
         Letter.objects.bulk_create(letters)
-    outbox.deliver(letters)
+    if settings.OODER_MAIL:  # If not, they wait for a process that has a mail server.
+        outbox.deliver(letters)
 
 
 def give_up(job: Claimed, reason: str) -> None:

@@ -1,11 +1,10 @@
 from uuid import UUID
 
 from django.http import Http404, HttpResponse
-from django.middleware.csrf import rotate_token
 from django.shortcuts import redirect
 from django.views.decorators.http import require_safe
 
-from bpm.tenants.access import TENANT_KEY, CallerRequest, member_required
+from bpm.tenants.access import CallerRequest, member_required, move_session
 
 
 @require_safe
@@ -15,6 +14,5 @@ def follow_link(request: CallerRequest, slug: str, instance_id: UUID) -> HttpRes
     if slug != request.tenant.slug:
         if not (tenant := next((t for t in request.other_tenants if t.slug == slug), None)):
             raise Http404
-        request.session[TENANT_KEY] = tenant.pk
-        rotate_token(request)  # A form still open in another tab must not land in this tenant.
+        move_session(request, tenant)
     return redirect("request", instance_id)
