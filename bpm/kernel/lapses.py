@@ -1,6 +1,6 @@
 """An approval is of the data that was approved: when a person changes that data, it lapses."""
 
-from bpm.kernel import splits, vetting
+from bpm.kernel import splits
 from bpm.kernel.errors import ExpressionError
 from bpm.kernel.expressions import evaluate, references
 from bpm.kernel.graph import Node, reach_of
@@ -36,7 +36,6 @@ def cover_inputs(run: Run, call: Visit) -> None:
 
 def edit(run: Run, visit: Visit, values: Variables, by: str, *, own: bool = True) -> None:
     """Write a person's values. With `own`, what was signed at this visit can lapse too."""
-    vetting.vet(run, values, by)
     changed = run.write(visit, values, by)
     if not (changed and (run.graph.approvals or run.state.approved)):
         return

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from bpm.kernel import lapses
+from bpm.kernel import lapses, vetting
 from bpm.kernel.errors import Fault, Invalid
 from bpm.kernel.graph import Graph
 from bpm.kernel.run import Run
@@ -29,6 +29,7 @@ def editable(graph: Graph, task: Task) -> Collection[str] | None:
 def write(run: Run, visit: Visit, task: Task, values: Variables, by: str) -> None:
     if values:
         check(run, task, values)
+        vetting.vet(run, values, by)
         lapses.edit(run, visit, values, by)
 
 
