@@ -9,7 +9,6 @@ from django.http import HttpResponse
 from django.urls import reverse_lazy
 from django.utils.translation import gettext_lazy as _
 
-from bpm.tenants.models import Account
 from humantasks.pages.frame import show
 from humantasks.people import invitations
 
@@ -25,7 +24,7 @@ class ResetForm(forms.PasswordResetForm):
         invitations.offer_reset(self.cleaned_data["email"])
 
 
-class NewPasswordForm(forms.SetPasswordForm[Account]):
+class NewPasswordForm(forms.SetPasswordForm):  # type: ignore[type-arg]
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["new_password1"].help_text = _ADVICE
@@ -49,7 +48,7 @@ class ResetSentView(views.PasswordResetDoneView):
     template_name = "people/reset_sent.html"
 
 
-class ChooseView(SuccessMessageMixin[Any], views.PasswordResetConfirmView):
+class ChooseView(SuccessMessageMixin, views.PasswordResetConfirmView):  # type: ignore[type-arg]
     form_class = NewPasswordForm
     template_name = "people/choose_password.html"
     post_reset_login = True
@@ -61,7 +60,7 @@ class ChooseView(SuccessMessageMixin[Any], views.PasswordResetConfirmView):
         return super().form_valid(form)
 
 
-class ChangeView(SuccessMessageMixin[Any], views.PasswordChangeView):
+class ChangeView(SuccessMessageMixin, views.PasswordChangeView):  # type: ignore[type-arg]
     form_class = ChangeForm
     success_url = reverse_lazy("profile")
     success_message = _("Your password is changed. Your other devices are signed out.")
