@@ -86,7 +86,7 @@ def multiply(times):
             columns = [field.column for field in model._meta.concrete_fields]
             values = ", ".join(changed.get(column, quote(column)) for column in columns)
             cursor.execute(
-                f"INSERT INTO {table} ({', '.join(map(quote, columns))}) "  # noqa: S608
+                f"INSERT INTO {table} ({', '.join(map(quote, columns))}) "
                 f"SELECT {values} FROM generate_series(1, %s) n, {table} ORDER BY n",
                 [times - 1],
             )

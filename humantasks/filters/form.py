@@ -61,7 +61,7 @@ class FilterForm(forms.Form):
         self._offer("processDefId", dict(sorted(self._processes.items(), key=lambda one: one[1])))
         self._offer("status", {status: _STATUSES[status] for status in statuses})
         chosen = graphs.get(data.get("processDefId", ""))
-        self._variables = variable_filters(chosen) if chosen else []
+        self._variables = variable_filters(chosen, caller.directory) if chosen else []
         self.fields |= {one.key: one.field for one in self._variables}
         for field in self.fields.values():
             field.required = False

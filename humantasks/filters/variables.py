@@ -12,6 +12,7 @@ from django.db.models.fields.json import KeyTextTransform, KeyTransform
 from django.utils.translation import gettext as _
 
 from bpm.kernel.graph import Graph
+from bpm.kernel.people import Directory
 from bpm.kernel.values import Json
 from bpm.runtime.models import Instance, Task
 from humantasks.forms.specs import Spec
@@ -50,14 +51,17 @@ class VariableFilter:
         return rows.filter(**{f"variable__{lookup}": bound for lookup, bound in lookups.items()})
 
 
-def variable_filters(graph: Graph) -> list[VariableFilter]:
-    return [one for name in graph.fields for one in _filters(Spec.of(graph, name))]
+def variable_filters(graph: Graph, directory: Directory) -> list[VariableFilter]:
+    return [one for name in graph.fields for one in _filters(Spec.of(graph, name), directory)]
 
 
-def _filters(spec: Spec) -> Iterator[VariableFilter]:
+def _filters(spec: Spec, directory: Directory) -> Iterator[VariableFilter]:
     kind, form = spec.kind(None), spec.rules.get("format")
     label = f"{spec.label} ({spec.currency})" if spec.currency else spec.label
     choices = spec.choices or ([(True, _("Yes")), (False, _("No"))] if kind == "boolean" else [])
+    if spec.is_person:
+        people = sorted(directory.people.values(), key=lambda person: person.name)
+        choices = [(person.username, person.name or person.username) for person in people]
     if choices:
         yield VariableFilter(spec.name, "exact", _choice(label, choices))
     elif kind in ("number", "integer") or form == "date":

@@ -5,10 +5,11 @@ from http import HTTPStatus
 
 from django import forms
 from django.http import HttpResponse
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_http_methods
 
-from bpm.kernel.errors import Refusal
+from bpm.kernel.errors import NotFound, Refusal
 from bpm.tenants.access import CallerRequest, member_required
 from bpm.tenants.directory import Caller
 from humantasks import services
@@ -69,6 +70,8 @@ def _item(caller: Caller, ticket: str, comment: str | None) -> Item:
             batch.check(task, ticket)
         else:
             batch.approve(task, ticket, comment)
+    except NotFound:
+        item.refusal = gettext("One that you selected is no longer in your inbox.")
     except Refusal as refusal:
         item.refusal = explain(refusal)
     return item

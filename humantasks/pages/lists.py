@@ -18,6 +18,7 @@ from humantasks.pages import rows
 from humantasks.pages.frame import show, whole_number
 
 PAGE_SIZE = 25
+_INBOX = _("Inbox")
 _SORTS = {"newest": _("Newest first"), "oldest": _("Oldest first")}
 
 
@@ -38,7 +39,7 @@ class Listing:
     empty: Empty
     section: str = "inbox"
     """Listings of one section are its tabs."""
-    heading: StrOrPromise = _("Inbox")
+    heading: StrOrPromise = _INBOX
     see: Callable[[Caller, Any], Sequence[object]] = inbox.seen_tasks
     dated_by: str = "opened_at"
     is_to_do: bool = False
