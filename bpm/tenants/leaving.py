@@ -5,7 +5,7 @@ from functools import partial
 
 from django.db import transaction
 from django.db.models import Q
-from django.db.models.functions import Now
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from bpm.kernel.errors import Fault, Forbidden, Invalid
@@ -44,16 +44,21 @@ def see_off(successors: Mapping[str, str], by: str) -> None:
     leavers.update(is_active=False)
     ApiToken.objects.filter(membership__in=leavers).delete()
     theirs = substitutions.standing().filter(Q(person__in=leavers) | Q(substitute__in=leavers))
-    substitutions.cancel_all(theirs.filter(end__gt=Now()), by)
-    _note([Handover(leaver=name, successor=heir, by=by) for name, heir in successors.items()])
+    substitutions.cancel_all(theirs.filter(end__gt=timezone.now()), by)
+    _note(successors, by)
 
 
 def review_roles(by: str) -> None:
     """After a change of roles or departments, which may leave a role's task with nobody."""
-    _note([Handover(by=by)])
+    _note({"": ""}, by)
 
 
-def _note(handovers: list[Handover]) -> None:
+def _note(successors: Mapping[str, str], by: str) -> None:
+    now = timezone.now()
+    handovers = (
+        Handover(leaver=leaver, successor=successor, by=by, created_at=now)
+        for leaver, successor in successors.items()
+    )
     if saved := Handover.objects.bulk_create(handovers):
         for hand_over in on_handover:
             transaction.on_commit(partial(hand_over, saved[0].tenant_id))

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from difflib import get_close_matches
 
 from bpm.kernel.errors import Fault, Invalid
 from bpm.tenants.importing import PersonRow
@@ -24,6 +25,18 @@ _HEADINGS = {
     }.items()
     for heading in (column, *others.split())
 }
+_IGNORED = ""
+_ABOUT_LEAVING = (
+    "active",
+    "successor",
+    "status",
+    "enabled",
+    "disabled",
+    "状态",
+    "在职状态",
+    "离职",
+)
+"""Ignoring a column with such a heading could leave someone who has left with their access."""
 _ACTIVE = {
     "": None,
     **dict.fromkeys(("yes", "y", "true", "1", "active", "是", "在职"), True),
@@ -80,11 +93,12 @@ def _people(sheet: Sheet, header_index: int) -> list[PersonRow]:
 
 
 def _columns(place: str, header: Sequence[str]) -> list[str | None]:
-    columns = list(map(_column, header))
+    """None is a column with no heading."""
+    columns = [_column(heading) or (_IGNORED if heading.strip() else None) for heading in header]
     messages = [
-        f"the column “{heading.strip()[:80]}” is unknown. Rename or remove it."
+        f"the column “{heading.strip()}” is unknown. Call it active or successor, or remove it."
         for heading, column in zip(header, columns, strict=True)
-        if heading.strip() and not column
+        if column == _IGNORED and get_close_matches(heading.casefold()[:80], _ABOUT_LEAVING, 1, 0.7)
     ]
     messages += [f"the column “{name}” is missing." for name in COLUMNS if name not in columns]
     repeated = dict.fromkeys(name for name in columns if name and columns.count(name) > 1)
@@ -100,6 +114,8 @@ def _person(place: str, columns: list[str | None], cells: Sequence[str]) -> Pers
         raise Invalid(f"expected {len(columns)} cells, found {len(cells)}.")
     found = {}
     for column, cell in zip(columns, cells, strict=False):
+        if column == _IGNORED:
+            continue
         text = _tidy(cell)
         if isinstance(cell, Unreadable):
             raise Invalid(f"the {column or 'unnamed'} cell {cell}.")

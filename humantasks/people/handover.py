@@ -113,7 +113,8 @@ def _pass_on(stamp: int, notes: dict[str, Handover], run: Run) -> None:
 def _vacate_pool(run: Run, task: state.Task, notes: dict[str, Handover]) -> None:
     """A role's task goes to the successor chosen for its last member, or else asks for help."""
     visit = run.live[task.visit]
-    for note in notes.values():
+    last_change = max((note.created_at for note in notes.values()), default=None)
+    for note in (note for note in notes.values() if note.created_at == last_change):
         leaver = run.host.directory.people.get(note.leaver)
         was_theirs = leaver and holding.is_for(run.host.directory, task, leaver)
         if was_theirs and not successors.unfit(run, task, note.successor):

@@ -38,6 +38,7 @@ def packed(content):
 SAVED = {
     "semicolons": "\ufeffStaff, 2027;;\r\n\r\nUser name;E-mail;NAME;Roles;Manager;Department;\r\n"
     'wang;wang@x.example;王芳;"finance;legal";bob;财务部;\r\n;;;;;;\r\n'.encode(),
+    "other columns": workbook(["Hired", *COLUMNS], [date(2020, 1, 6), *WANG]),
     "tabs": "\n".join(["\t".join(CHINESE), "\t".join(WANG).replace(";", "；")]).encode(),
     "xlsx": workbook(["员工名单"], [], CHINESE, [], WANG, change=lambda s: s.merge_cells("A1:F2")),
 }

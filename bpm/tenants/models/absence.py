@@ -40,7 +40,8 @@ class Handover(TenantOwned):
     """Empty if only roles or departments changed."""
     successor = models.CharField(max_length=150, default="")
     by = models.CharField(max_length=150, default="")
-    created_at = models.DateTimeField(auto_now_add=True)
+    created_at = models.DateTimeField()
+    """The same for all who left in one change."""
 
     def __str__(self) -> str:
         return f"{self.leaver} → {self.successor}"
