@@ -87,7 +87,7 @@ def _text_field(spec: Spec, options: dict[str, Any]) -> forms.Field:
         case "date-time":
             return Moment(**options)
         case "email":
-            return forms.EmailField(**options)
+            return forms.EmailField(empty_value=None, **options)
     is_long = spec.is_long or "\n" in str(options["initial"])
     return LongText(**options) if is_long else forms.CharField(**options)
 

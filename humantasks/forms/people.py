@@ -8,6 +8,7 @@ from typing import Any
 from django import forms
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
@@ -16,6 +17,7 @@ from bpm.tenants.access import CallerRequest, member_required
 from humantasks.forms.widgets import Repeated, RepeatedField, entries
 
 MAX_SUGGESTED = 20
+MAX_LEFT_OUT = 50
 
 
 class Names:
@@ -65,9 +67,16 @@ class PersonInput(Repeated):
         return super().get_context(name, value, attrs) | {
             "texts": [*texts, ""] if self.several or not texts else texts,
             "several": self.several,
-            "searches": not few,
+            "source": "" if few else self._source(),
             "options": names.options(filter(None, listed)),
         }
+
+    def _source(self) -> str:
+        """More than a few who are left out would not fit an address. The field refuses them."""
+        people = self.directory.people
+        others = () if self.among is None else sorted(people.keys() - set(self.among))
+        left_out = [name for name in others if people[name].active][:MAX_LEFT_OUT]
+        return reverse("colleagues", query={"not": left_out})
 
 
 class PersonField(RepeatedField):
@@ -102,7 +111,9 @@ class PersonField(RepeatedField):
 @member_required
 def suggestions(request: CallerRequest) -> HttpResponse:
     directory, typed = request.caller.directory, _folded(request.GET.get("q", ""))
-    found = (p for p in directory.people.values() if p.active and typed in _folded(_in_full(p)))
+    left_out = set(request.GET.getlist("not"))
+    people = (p for p in directory.people.values() if p.active and p.username not in left_out)
+    found = (person for person in people if typed in _folded(_in_full(person)))
     best = nsmallest(
         MAX_SUGGESTED, found, key=lambda p: (not _folded(p.name).startswith(typed), p.name)
     )

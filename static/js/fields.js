@@ -50,7 +50,9 @@ async function suggest(input) {
     input.after(another);
   }
   if (!list.dataset.source) return;
-  const response = await fetch(`${list.dataset.source}?${new URLSearchParams({ q: value })}`, { redirect: "error" }).catch(() => null);
+  const url = new URL(list.dataset.source, location);
+  url.searchParams.set("q", value);
+  const response = await fetch(url, { redirect: "error" }).catch(() => null);
   const options = response?.ok ? await response.text() : "";
   if (input.value === value) list.innerHTML = options;
 }

@@ -32,12 +32,10 @@ SCHEMA = {
 
 
 def expenses(**form):
-    """Bob approves, and above 1,000 Cat does too."""
+    """Bob approves, and above 1,000 Dan does too."""
     boss = approval("bob", operations=["RETURN"], form=form)
-    definition = flow("start>boss>chief>end", "boss>end", boss=boss, chief=approval("cat"))
-    for way in definition["transitions"]:
-        if way["sourceId"] == "boss":
-            way |= (
-                {"condition": "total > 1000"} if way["targetId"] == "chief" else {"default": True}
-            )
+    definition = flow("start>boss>chief>end", "boss>end", boss=boss, chief=approval("dan"))
+    ways = {(way["sourceId"], way["targetId"]): way for way in definition["transitions"]}
+    ways["boss", "chief"]["condition"] = "total > 1000"
+    ways["boss", "end"]["default"] = True
     return definition | {"processDefId": "claim", "name": "Expense claim", "variables": SCHEMA}

@@ -1,6 +1,5 @@
 from datetime import timedelta
 
-import httpx2
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
@@ -46,7 +45,7 @@ def test_a_file_is_saved_by_those_who_see_its_variable_and_never_run(office, acm
     assert download(acme, "ann", instance, note).getvalue() == PAGE
     for company, who, file in (
         (acme, "bob", note),
-        (acme, "cat", receipt),
+        (acme, "dan", receipt),
         (rival, "ann", receipt),
     ):
         assert download(company, who, instance, file).status_code == 404
@@ -84,9 +83,9 @@ def test_an_id_that_a_step_copies_from_a_text_opens_nothing(office, acme):
     schema = {"type": "object", "properties": {"file": FILE}}
     definition = flow("start>copy>end", copy=copy) | {"processDefId": "copy", "variables": schema}
     office.actor("root").publish(definition)
-    instance = office.actor("cat").start("copy", {"text": secret})
+    instance = office.actor("dan").start("copy", {"text": secret})
     assert instance.variables["file"] == secret
-    assert download(acme, "cat", instance, secret).status_code == 404
+    assert download(acme, "dan", instance, secret).status_code == 404
 
 
 def test_empty_and_large_files_are_refused(office, acme, monkeypatch, tmp_path):
@@ -115,13 +114,9 @@ def test_a_called_process_shares_the_file(product):
     company.publish(child | {"processDefId": "child", "variables": schema})
     config = {"processDefId": "child", "inputs": {"file": "file"}}
     parent = flow("start>call>end", call={"activityType": "CALL_ACTIVITY", "config": config})
-    api = f"{product.url}/api/v1"
-    files = {"file": ("a.txt", b"Hello")}
-    file = httpx2.post(f"{api}/attachments", files=files, headers=company.headers("ann")).json()
-    company.start(parent | {"variables": schema}, file=file["id"])
-    tasks = f"{api}/tasks"
-    (task,) = eventually(
-        lambda: httpx2.get(tasks, headers=company.headers("bob")).json()["results"]
-    )
-    url = f"{api}/instances/{task['instanceId']}/attachments/{file['id']}"
-    assert httpx2.get(url, headers=company.headers("bob")).content == b"Hello"
+    ann, files = company.headers("ann"), {"file": ("a.txt", b"Hello")}
+    file = product.http.post("/api/v1/attachments", files=files, headers=ann).json()["id"]
+    company.start(parent | {"variables": schema}, file=file)
+    (task,) = eventually(lambda: company.call("bob", "GET", "/tasks")["results"])
+    url = f"/api/v1/instances/{task['instanceId']}/attachments/{file}"
+    assert product.http.get(url, headers=company.headers("bob")).content == b"Hello"

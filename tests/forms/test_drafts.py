@@ -13,7 +13,7 @@ def test_a_draft_is_its_author_s_alone_and_goes_when_sent(office):
 
 
 def test_a_task_s_draft_covers_only_what_was_typed_in(office):
-    instance = office.actor("ann").start("claim", {"purpose": "Fair", "contact": "cat"})
+    instance = office.actor("ann").start("claim", {"purpose": "Fair", "contact": "dan"})
     url = f"/drafts/tasks/{instance.open_tasks[0].id}"
     typed = {"comment": "Not sure yet", "var-contact": "outdated", "touched": "comment"}
     assert office.browser("ann").post(url, typed).status_code == 404

@@ -1,8 +1,11 @@
+import re
 from decimal import Decimal
+from urllib.parse import urlencode
 from uuid import uuid4
 
 import pytest
 from django.core.exceptions import ValidationError
+from django.http import QueryDict
 
 from bpm.kernel.errors import Invalid
 from bpm.kernel.people import Directory, Person
@@ -11,6 +14,7 @@ from bpm.tenants.models import Membership
 from bpm.tenants.scope import tenant_scope
 from humantasks.forms.numbers import Number
 from humantasks.forms.people import PersonField
+from humantasks.forms.variables import VariablesForm
 from tests.forms.expenses import SCHEMA
 
 TAXI = {"what": "Taxi", "quantity": 3, "price": Decimal("0.10")}
@@ -95,25 +99,26 @@ def test_rows_are_judged_with_their_total_at_the_start_and_later(office, row, pl
         assert [fault.place for fault in refusal.value.faults] == [place]
 
 
-def test_a_total_of_a_column_that_is_not_there_is_refused():
+@pytest.mark.parametrize("total", [{"x-sum": "items.what"}, {"allOf": [{"x-sum": "items.amount"}]}])
+def test_a_total_that_would_not_be_computed_is_refused(total):
     with pytest.raises(Invalid, match="x-sum"):
-        Schema({"properties": {"total": SCHEMA["properties"]["total"]}})
+        Schema({"properties": SCHEMA["properties"] | {"total": total}})
 
 
 def test_only_active_members_can_be_named_but_one_who_leaves_holds_nothing_up(office):
-    instance = claim(office, contact="cat")
+    instance = claim(office, contact="dan")
     with tenant_scope(instance.head.tenant_id):
-        Membership.objects.filter(username="cat").update(is_active=False)
-    for name in ("cat", "nobody", ""):
+        Membership.objects.filter(username="dan").update(is_active=False)
+    for name in ("dan", "nobody", ""):
         with pytest.raises(Invalid, match=r"guests\.1: Must be an active member"):
             claim(office, guests=["bob", name])
     with pytest.raises(Invalid, match="active member"):
         approve(office, instance, contact="nobody")
-    assert approve(office, instance, contact="cat").status == "COMPLETED"
+    assert approve(office, instance, contact="dan").status == "COMPLETED"
 
 
 def test_an_optional_field_can_be_emptied(office):
-    assert approve(office, claim(office, contact="cat"), contact=None).variables["contact"] is None
+    assert approve(office, claim(office, contact="dan"), contact=None).variables["contact"] is None
 
 
 def test_the_picker_tells_namesakes_apart_and_lists_nobody_in_the_page():
@@ -127,3 +132,21 @@ def test_the_picker_tells_namesakes_apart_and_lists_nobody_in_the_page():
     page = field.widget.render("to", "wei1", {"id": "to"})
     assert 'value="王伟 (wei1)"' in page
     assert "<option" not in page
+
+
+@pytest.mark.parametrize("suggested", [{}, {"items": [TAXI | {"quantity": 4}], "contact": "eve"}])
+def test_a_form_sent_as_it_was_shown_changes_only_what_was_suggested(office, acme, suggested):
+    instance = claim(office, items=[TAXI | {"price": Decimal("1.234"), "code": 7}], contact="dan")
+
+    def form(data):
+        graph, caller = instance.published.graph, acme.caller("bob")
+        made = VariablesForm(graph, instance.variables, data, caller=caller)
+        made.suggested = suggested
+        made.add_variables(["items", "contact", "receipts"])
+        return made
+
+    page = re.sub(r"(?s)<template>.*?</template>", "", "".join(map(str, form(None))))
+    inputs = re.findall(r'<input [^>]*?name="([^"]+)" value="([^"]*)"', page)
+    sent = form(QueryDict(urlencode(inputs)))
+    assert sent.is_valid()
+    assert sent.variables() == suggested

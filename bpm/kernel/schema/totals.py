@@ -34,7 +34,7 @@ class Totals:
             if "x-sum" in field
         }
         """Each total's table and column."""
-        if faults := list(self._mistakes(fields, tables)):
+        if faults := [*self._mistakes(tables), *self._misplaced(schema)]:
             raise Invalid.because(faults)
 
     def __bool__(self) -> bool:
@@ -74,7 +74,7 @@ class Totals:
             return row
         return row | {name: _product(row, rule) for name, rule in self.products[table].items()}
 
-    def _mistakes(self, fields: Variables, tables: Variables) -> Iterator[Fault]:
+    def _mistakes(self, tables: Variables) -> Iterator[Fault]:
         numeric = {
             table: [name for name, c in columns.items() if c.get("type") in ("number", "integer")]
             for table, columns in tables.items()
@@ -91,12 +91,26 @@ class Totals:
                 if not (listed and all(factor in typed for factor in factors)):
                     mend = f"List 1 to {MAX_FACTORS} number columns that people fill in."
                     yield Fault(f"properties.{table}.items.properties.{name}.x-product", mend)
-        for name, field in fields.items():
-            if "x-product" in field:
-                yield Fault(f"properties.{name}.x-product", "Only a table's column can have this.")
-            for column in (column for column, rule in tables[name].items() if "x-sum" in rule):
-                place = f"properties.{name}.items.properties.{column}.x-sum"
-                yield Fault(place, "Put the total beside its table.")
+
+    def _misplaced(self, schema: Json) -> Iterator[Fault]:
+        """Ignored, such a rule would leave a total to whoever sends the form."""
+        heeded = {f"properties.{name}.x-sum" for name in self.sums} | {
+            f"properties.{table}.items.properties.{name}.x-product"
+            for table, products in self.products.items()
+            for name in products
+        }
+        mend = "Write `x-sum` directly on a variable, and `x-product` directly on a table's column."
+        yield from (Fault(place, mend) for place in _rules(schema, "") if place not in heeded)
+
+
+def _rules(schema: Json, place: str) -> Iterator[str]:
+    if not isinstance(schema, dict | list):
+        return
+    for key, part in schema.items() if isinstance(schema, dict) else enumerate(schema):
+        if key in ("x-sum", "x-product"):
+            yield f"{place}{key}"
+        elif place or key not in ("$defs", "definitions"):
+            yield from _rules(part, f"{place}{key}.")
 
 
 def _are_numbers(values: Iterable[Json]) -> bool:
