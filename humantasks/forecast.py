@@ -81,14 +81,14 @@ class _Walk:
         return None
 
     def _write(self, node: Node, *, certain: bool) -> None:
-        values = {}
         for name, source in node.config.assign.items():
             if certain and self._can_tell(source):
                 with suppress(ExpressionError):
-                    values[name] = evaluate(source, self.known | values)
-        for name in (*node.config.assign, *node.config.outputs):
+                    self.known[name] = evaluate(source, self.known)
+                    continue
             self.known.pop(name, None)
-        self.known |= {name: values[name] for name in values.keys() - node.config.outputs.keys()}
+        for name in node.config.outputs:
+            self.known.pop(name, None)
 
     def _leave(self, node: Node, *, certain: bool) -> None:
         ways = splits.candidates(node, Trigger.DONE)

@@ -116,7 +116,8 @@ def status_of(instance: SeenInstance) -> Label:
 
 
 def waiting_for(tasks: list[SeenTask]) -> Label:
-    names = some_of(list(dict.fromkeys(map(_holder, tasks))))
+    mine_first = sorted(tasks, key=lambda task: not task.is_mine)
+    names = some_of(list(dict.fromkeys(map(_holder, mine_first))))
     tone = "warn" if any(task.reason_code for task in tasks) else "active"
     return Label(gettext("Waiting for %(names)s") % {"names": names}, tone)
 

@@ -7,12 +7,15 @@ from django.utils.translation import gettext_lazy as _
 
 from bpm.kernel import interventions, jumping
 from bpm.kernel.values import Variables
-from bpm.kernel.vocabulary import ActivityType, Decision, HumanMode, Operation, Reason
+from bpm.kernel.vocabulary import ActivityType, Decision, HumanMode, Mode, Operation, Reason
+from bpm.runtime.journal import events_after
 from humantasks.forms.operation import Button, OperationForm
 from humantasks.forms.variables import PREFIX
 from humantasks.rules import four_eyes, going_back
 from humantasks.seen import SeenTask
 from humantasks.wording import HELPERS, REASONS, is_automatic, person_name, step_name
+
+RECENT_EVENTS = 500
 
 
 class Send(OperationForm):
@@ -69,6 +72,7 @@ class Advise(OperationForm):
         asker = person_name(self.instance, lender.holder or lender.claimant)
         self.heading = _("%(name)s asks for your advice") % {"name": asker}
         self.explanation = _("The decision stays with %(name)s.") % {"name": asker}
+        self.question = self._question(lender.number)
         if task.human_mode is HumanMode.APPROVAL:
             self.buttons = [
                 Button(_("Recommend"), "thumbs-up", "primary", Decision.APPROVE),
@@ -77,6 +81,14 @@ class Advise(OperationForm):
 
     def act(self) -> dict[str, Any]:
         return super().act() | {"decision": self.data.get("decision") or None}
+
+    def _question(self, lender: int) -> str:
+        """Only the journal has it. If it lies further back, the timeline still shows it."""
+        first = max(0, self.instance.head.last_event - RECENT_EVENTS)
+        for event in reversed(events_after(self.instance.id, first, RECENT_EVENTS)):
+            if event.data.get("task") == lender and event.data.get("mode") == Mode.CONSULT:
+                return str(event.data["comment"])
+        return ""
 
 
 class SkipAhead(OperationForm):

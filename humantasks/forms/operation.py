@@ -50,8 +50,8 @@ class OperationForm(VariablesForm):
     def __init__(self, instance: SeenInstance, task: SeenTask | None, data: Any = None) -> None:
         self.instance, self.task = instance, task
         self.key = f"{type(self).__name__.lower()}-{self.place()}"
-        options = {"auto_id": f"{self.key}-%s", "caller": instance.caller}
-        super().__init__(instance.published.graph, instance.variables, data, **options)
+        graph, ids = instance.published.graph, f"{self.key}-%s"
+        super().__init__(graph, instance.variables, data, caller=instance.caller, auto_id=ids)
         self.heading, self.buttons = self.label, [Button(self.label, self.icon)]
         if task:
             self.prepare(task)

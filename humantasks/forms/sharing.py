@@ -69,7 +69,7 @@ class Reassign(_ToColleague):
             for other in instance.run.tasks_of(self.visit)
             if other.closed_at is None and self.suits(instance.task(other.number))
         }
-        self.add_choice("task", _("Take it from"), choices)
+        self.add_choice("task", _("Take it from"), choices, str(task.record.number))
         self.add_colleague(task, _("Give it to"), decides=not task.record.lender)
 
 
@@ -98,7 +98,7 @@ def _what_a_helper_does(task: SeenTask) -> StrOrPromise:
 
 class Claim(OperationForm):
     operation, label, icon = Operation.CLAIM, _("Take this task"), "hand"
-    explanation = _("It leaves your colleagues’ inboxes, and they see that you have it.")
+    explanation = _("Your colleagues no longer have it to do, and see that you have it.")
 
 
 class Release(OperationForm):

@@ -87,7 +87,8 @@ def form_kind(
     record, person = task.record if task else None, instance.caller.person
     if refusal := rights.objection(instance.run, record, person, Operation[name]):
         raise refusal
-    kinds = [kind for kind in (*FORMS, Comment) if kind.operation == name]
+    every: list[type[OperationForm]] = [*FORMS, Comment]
+    kinds = [kind for kind in every if kind.operation == name]
     # A request for advice must never be read as handing the task over.
     by_mode = [kind for kind in kinds if kind.fixed_mode and kind.fixed_mode == sent.get("mode")]
     for kind in by_mode or [kind for kind in kinds if not kind.fixed_mode]:

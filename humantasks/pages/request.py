@@ -9,7 +9,7 @@ from django.utils.http import urlencode
 from django.views.decorators.http import require_http_methods
 
 from bpm.kernel.errors import Conflict, Forbidden, Invalid, Refusal
-from bpm.kernel.vocabulary import ENDED
+from bpm.kernel.vocabulary import ENDED, Operation
 from bpm.tenants.access import CallerRequest, member_required
 from humantasks import services, wording
 from humantasks.forms.operation import OperationForm
@@ -69,9 +69,15 @@ def _operate(request: CallerRequest, instance: SeenInstance, drawn_at: int) -> H
             form.refuse(refusal)
         else:
             form.discard_draft()
-            # A substitute who has lent the turn to another signer no longer sees the request.
-            return redirect("request", instance.id) if after.is_visible else redirect("inbox")
+            return redirect(_where_next(after, form))
     return _show(request, instance, drawn_at, form, HTTPStatus.UNPROCESSABLE_ENTITY)
+
+
+def _where_next(instance: SeenInstance, sent: OperationForm) -> str:
+    if not instance.is_visible:  # As for a substitute who has let another signer go first.
+        return reverse("inbox")
+    place = "comment-box" if sent.operation is Operation.COMMENT else None
+    return reverse("request", args=[instance.id], fragment=place)
 
 
 def _show(

@@ -184,9 +184,11 @@ def test_delegate_to_a_colleague_for_advice(office):
     bob = office.open("bob")
     dialog = choose(bob, "Ask for advice")
     dialog.get_by_label("Whom to ask").fill("Ann")
+    dialog.get_by_label("Your question").fill("Is it urgent?")
     button(dialog, "Ask for advice").click()
     expect(bob.locator("#progress")).to_contain_text("Asking Ann")
     ann = office.open("ann")
+    expect(ann.locator(".turn")).to_contain_text("Is it urgent?")
     ann.get_by_label("Your advice").fill("We need it")
     button(ann, "Recommend").click()
     expect(bob.locator(".advice")).to_contain_text("Ann recommends approving We need it")
@@ -215,3 +217,15 @@ def test_intervene(office):
     root.get_by_label("Give this step to").fill("Bob")
     button(root, "Try again").click()
     tells(root, "Root gave this step to Bob")
+
+
+def test_a_comment_sent_several_times_at_once_is_posted_once(office):
+    office.start()
+    ann = office.open("ann")
+    ann.get_by_label("Write to everyone").fill("Any news?")
+    statuses = ann.locator("#comment-box form").evaluate(
+        """form => Promise.all([1, 2, 3, 4].map(() =>
+            fetch(form.action, {method: "POST", body: new FormData(form)}).then(r => r.status)))"""
+    )
+    assert sorted(statuses) == [200, 409, 409, 409]
+    tells(ann, "Ann commented")

@@ -8,7 +8,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from bpm.kernel.vocabulary import Operation
+from bpm.runtime import writer
 from humantasks.forms.operations import FORMS, Comment
+from humantasks.rules import reminders
 from tests.flows import approval, assign, edge, gateway, human
 
 SHARING = ["DELEGATE_H2H", "ADD_SIGNER", "REMOVE_SIGNER", "WITHDRAW", "RETURN", "SPECIAL_SEND"]
@@ -122,7 +124,9 @@ def test_the_page_counts_signatures_and_names_a_substitute(office):
 
 def test_only_people_who_may_sign_are_offered(office):
     office.publish("start>boss>end", boss=approval("bob", "dan", signing="all", operations=SHARING))
-    dialog = re.search(r'id="addsigner-1".*?</dialog>', office.read("bob", office.start()), re.S)
+    dialog = re.search(
+        r'id="addsigner-1".*?</dialog>', office.read("bob", office.start()), re.DOTALL
+    )
     assert re.findall(r'<option value="(\w+)"', dialog[0]) == ["Carol", "Eve", "Fay", "Root"]
 
 
@@ -189,3 +193,33 @@ def test_a_long_timeline_comes_in_pages_for_the_same_queries(office):
     assert re.findall(r"Note (\d+)\.", earlier + latest) == [str(n) for n in range(70)]
     assert latest.count("Ann commented") == 60
     assert queries[1] <= queries[0]
+
+
+def test_the_timeline_tells_of_a_late_task(office):
+    due = {"within": "PT8H", "remindAfter": "PT4H", "escalateAfter": "PT8H"}
+    office.publish("start>boss>end", boss=approval("bob", due=due))
+    url = office.start()
+
+    def ring(run):
+        task = run.state.tasks[1]
+        run.now = task.chase_at
+        reminders.chase(run, run.live[task.visit])
+
+    for _ in range(3):
+        writer.execute(office.company.id, office.instance(url).head.id, ring)
+    assert re.search(
+        "Bob was reminded.*Overdue with Bob.*word went to Carol",
+        office.read("carol", url),
+        re.DOTALL,
+    )
+
+
+def test_a_dispatcher_has_handing_over_outside_the_menu(office):
+    office.publish("start>boss>end", boss=human("bob", humanMode="DELEGATE"))
+    url = office.start()
+    assert (
+        part(office.read("bob", url), r'(<button class="button primary" name.*?)<details')
+        == "Done Hand over"
+    )
+    office.press("bob", url, "DELEGATE_H2H", 1, to="Dan")
+    assert "Dan Given by Bob" in progress(office.read("dan", url))
