@@ -3,23 +3,25 @@
 from dataclasses import dataclass
 from importlib.resources import files
 from secrets import token_hex
-from string import Template
 
 import msgspec
 from django.conf import settings
 from django.db import transaction
 
+from bpm.definitions import library
+from bpm.executors.models import Connection
 from bpm.kernel.errors import Conflict
-from bpm.kernel.reading import read_document
 from bpm.tenants.directory import Caller, current_directory
 from bpm.tenants.importing import import_people
 from bpm.tenants.models import Tenant
 from bpm.tenants.people_file import read_people
+from bpm.tenants.scope import tenant_scope
 from bpm.tenants.services import create_tenant, find_members, set_password
 from ooder.api import Actor
+from ooder.demo.ordering import OrderingService
 
 SLUG, NAME, ADMIN = "demo", "Larkfield Studio", "carol"
-PARTS = {"ann": "Requester", "bob": "Manager", "dan": "Finance", ADMIN: "Admin"}
+PARTS = {"ann": "Requester", "bob": "Manager", "dan": "Finance", ADMIN: "Admin", "ruth": "Auditor"}
 _FILES = files(__package__)
 
 
@@ -27,8 +29,6 @@ class Seeded(msgspec.Struct):
     """The proof, kept in the data folder, that the tenant is the demo's own."""
 
     tenant_id: int
-    ordering_port: int
-    """Published versions name it, so it stays the same."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,19 +54,28 @@ def find() -> Seeded | None:
 
 
 @transaction.atomic
-def seed(ordering_port: int) -> Seeded:
-    seeded = Seeded(create_tenant(SLUG, NAME).pk, ordering_port)
-    import_people(seeded.tenant_id, read_people((_FILES / "people.csv").read_bytes()))
-    process = Template((_FILES / "purchase.yaml").read_text("utf-8"))
-    document = process.substitute(ordering_port=ordering_port)
-    Actor(SLUG, ADMIN).publish(read_document(document.encode()))
-    for request in read_document((_FILES / "requests.yaml").read_bytes())["requests"]:
-        instance = Actor(SLUG, request["by"]).start("purchase", request["variables"])
-        for username, decision, comment in request["decisions"]:
-            task, actor = instance.open_tasks[0], Actor(SLUG, username)
-            instance = actor.operate(task.id, "SEND", decision=decision, comment=comment)
+def seed(service: OrderingService) -> Seeded:
+    # A later start, which seeds nothing, never loads what can move the clock.
+    from ooder.demo import clock, history
+
+    with clock.set_back() as past:
+        seeded = Seeded(create_tenant(SLUG, NAME).pk)
+        import_people(seeded.tenant_id, read_people((_FILES / "people.csv").read_bytes()))
+        connect(seeded.tenant_id, service)
+        for name in library.names():
+            Actor(SLUG, ADMIN).publish(library.read(name))
+        directory = current_directory(seeded.tenant_id)
+        with tenant_scope(seeded.tenant_id):
+            clock.live_through(history.stories(directory, service), directory.calendar, past)
     (settings.OODER_HOME / "demo.json").write_bytes(msgspec.json.encode(seeded))
     return seeded
+
+
+def connect(tenant_id: int, service: OrderingService) -> None:
+    """Give the purchase template's connection the address that the service has this time."""
+    address = {"base_url": service.url, "authentication": Connection.Authentication.NONE}
+    with tenant_scope(tenant_id):
+        Connection.objects.update_or_create(name="purchasing", defaults=address)
 
 
 def new_sign_ins(tenant_id: int) -> list[SignIn]:

@@ -19,12 +19,14 @@ class Command(OoderCommand):
 
     def handle(self, *args: Any, port: int, **options: Any) -> None:
         seeded = company.find()
+        settings.OODER_MAIL = False
         settings.OODER_ALLOW_HOSTS = [*settings.OODER_ALLOW_HOSTS, ordering.HOST]
         if Tenant.objects.exclude(slug=company.SLUG).exists():
             self.stderr.write("While the demo runs, the other tenants here may call loopback too.")
-        with ordering.ordering_service(seeded.ordering_port if seeded else 0) as ordering_port:
+        with ordering.ordering_service() as service:
             with transaction.atomic():
-                seeded = seeded or company.seed(ordering_port)
+                seeded = seeded or company.seed(service)
+                company.connect(seeded.tenant_id, service)
                 sign_ins = company.new_sign_ins(seeded.tenant_id)
             serve(port, partial(self._welcome, sign_ins))
 
