@@ -60,7 +60,8 @@ def move_session(request: HttpRequest, tenant: Tenant) -> None:
 
 
 def _has_moved(session: SessionBase, member: Membership) -> bool:
-    return session.get(TENANT_KEY, member.tenant_id) != member.tenant_id
+    chosen: int = session.get(TENANT_KEY, member.tenant_id)
+    return chosen != member.tenant_id
 
 
 def _memberships(user: Account | AnonymousUser, session: SessionBase) -> list[Membership]:

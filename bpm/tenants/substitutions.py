@@ -92,10 +92,10 @@ def _chain(substitute: str, start: datetime, end: datetime) -> set[str]:
     """The substitute, and all who would act in their place at some moment of this time."""
     covers = defaultdict(list)
     overlapping = standing().filter(start__lt=end, end__gt=start)
-    for away, *cover in overlapping.values_list(
+    for away, name, first, last in overlapping.values_list(
         "person__username", "substitute__username", "start", "end"
     ):
-        covers[away].append(cover)
+        covers[away].append((name, first, last))
     pending = [(substitute, start, end)]
     reached = set(pending)
     while pending:
