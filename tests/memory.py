@@ -7,8 +7,9 @@ import msgspec
 
 from bpm.kernel import commands
 from bpm.kernel.engine import step
-from bpm.kernel.errors import WorkFailed
+from bpm.kernel.errors import Conflict, WorkFailed
 from bpm.kernel.graph import Graph
+from bpm.kernel.migrating import Plan
 from bpm.kernel.people import Directory, Person
 from bpm.kernel.run import Run
 from bpm.kernel.state import FORMAT, Draft, Report, State, Task, Visit
@@ -18,7 +19,7 @@ from bpm.kernel.work import JobKind, Result, Work
 from bpm.runtime import models
 from bpm.runtime.head import decode_state
 from bpm.runtime.store.base import own_fields
-from humantasks.rules import holding, operations, rights
+from humantasks.rules import holding, migration, operations, rights
 from humantasks.rules.acts import act_from
 from humantasks.rules.hooks import RULES
 
@@ -72,7 +73,7 @@ class Case:
         return any(self.jobs[number].claims for number in jobs)
 
     def standing_visits(self):
-        ended = [v for v in self.visits.values() if v.ended_at and not v.superseded]
+        ended = [v for v in self.visits.values() if v.ended_at and not (v.superseded or v.bygone)]
         return [_as_read_back(visit) for visit in ended] if self.stored else ended
 
     def prepare(self, node, names):
@@ -110,6 +111,15 @@ class Case:
             del self.subscriptions[number]
         self.jobs |= run.jobs
         self.subscriptions |= run.subscriptions
+
+    def migrate(self, definition, **mapping):
+        old = self.graph
+        self.graph = definition if isinstance(definition, Graph) else Graph(validate(definition))
+        try:
+            self.command(lambda run: migration.migrate(run, Plan(old, run.graph, mapping)))
+        except Conflict:
+            self.graph = old
+            raise
 
     def operate(self, number, username, operation, **fields):
         act = act_from({"operation": operation, "comment": "because", **fields})

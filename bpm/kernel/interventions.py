@@ -81,8 +81,7 @@ def _ask_again(run: Run, join: Visit, approvals: list[Visit]) -> None:
     """Hand a join's arrivals back, to wait while the approvals that it lacks are asked for anew."""
     run.close(join, VisitStatus.CANCELLED)
     run.supersede(join)
-    for arrival in join.arrivals:
-        run.deliver(run.graph.edges[arrival.edge], arrival.source, join.scope)
+    run.hand_back(join.arrivals, join.scope)
     for approval in approvals:
         if not approval.superseded:
             rewind(run, approval)

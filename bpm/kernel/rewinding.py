@@ -162,8 +162,7 @@ class _Rewind:
             arrivals = []
         for cut in self._undone_cuts(visit):
             arrivals += [arrival for arrival in cut.arrivals if self._stands(arrival.source)]
-        for arrival in arrivals:
-            run.deliver(run.graph.edges[arrival.edge], arrival.source, visit.scope)
+        run.hand_back(arrivals, visit.scope)
         return again
 
     def _stands(self, number: int) -> bool:

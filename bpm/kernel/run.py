@@ -9,7 +9,7 @@ from typing import Protocol
 from bpm.kernel.graph import Edge, Graph, Node
 from bpm.kernel.people import Directory
 from bpm.kernel.schema.mentions import Mention
-from bpm.kernel.state import ROOT, Alarm, Arrival, State, Subscription, Task, Visit
+from bpm.kernel.state import JUMP, ROOT, Alarm, Arrival, State, Subscription, Task, Visit
 from bpm.kernel.values import Json, Variables, same
 from bpm.kernel.vocabulary import Decision, HumanMode, TaskStatus, VisitStatus
 from bpm.kernel.work import Job, JobKind, Result, Work
@@ -111,6 +111,11 @@ class Run:
         else:
             self.open(target, scope, (arrival,))
 
+    def hand_back(self, arrivals: Iterable[Arrival], scope: int) -> None:
+        for arrival in arrivals:
+            if arrival.edge != JUMP:
+                self.deliver(self.graph.edges[arrival.edge], arrival.source, scope)
+
     def mark(self, visit: Visit, status: VisitStatus) -> None:
         visit.status = status
         self.visits[visit.number] = visit
@@ -163,6 +168,11 @@ class Run:
         self.state.approved -= visit.approved
         if visit.number in self.state.withdrawable:
             self.state.withdrawable.remove(visit.number)
+
+    def forget(self, visit: Visit) -> None:
+        """What a finished visit did still counts, but nothing can go back to it."""
+        visit.bygone = True
+        self.visits[visit.number] = self._finished.pop(visit.number)
 
     def finished(self) -> dict[int, Visit]:
         """The visits that have ended and still stand. The first call reads the history."""

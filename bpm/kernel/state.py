@@ -6,6 +6,7 @@ has ended leaves it, and is read back only when something goes back.
 
 from datetime import datetime
 from enum import StrEnum
+from uuid import UUID
 
 from msgspec import Struct
 
@@ -88,6 +89,8 @@ class Visit(Record):
     scope: int = ROOT
     ended_at: datetime | None = None
     superseded: bool = False
+    bygone: bool = False
+    """It ran under an earlier version, and the present one has no such activity."""
     trigger: Trigger | None = None
     output: Json = None
     decision: Decision | None = None
@@ -271,6 +274,8 @@ class State(Record):
     unapproved: dict[int, bool] = {}
     """Standing approvals that ended without one, and whether each was a rejection."""
     returns: dict[str, int] = {}
+    past_versions: list[UUID] = []
+    """Those that it was migrated from, the latest first. Its history speaks of their activities."""
     withdrawable: list[int] = []
     """The sent visits after which no person or worker has done anything."""
     nudged_at: datetime | None = None

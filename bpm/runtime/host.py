@@ -51,7 +51,7 @@ class DatabaseHost:
         head = self.head
         with tenant_scope(head.tenant_id):
             ended = models.Visit.objects.filter(
-                instance=head.id, superseded=False, ended_at__isnull=False
+                instance=head.id, superseded=False, bygone=False, ended_at__isnull=False
             )
             visits = records(ended, state.Visit)
             # With no lock, another command may have rewritten the history since the load.

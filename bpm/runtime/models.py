@@ -101,6 +101,7 @@ class Visit(InstancePart):
     ended_at = models.DateTimeField(null=True)
     scope = models.IntegerField(default=0)
     superseded = models.BooleanField(default=False)
+    bygone = models.BooleanField(default=False)
     is_loop = models.BooleanField(default=False)
     index = models.IntegerField(null=True)
     trigger = models.TextField(null=True)  # noqa: DJ001

@@ -106,6 +106,22 @@ def execute(
     return _write(tenant_id, load, command, actor, lease, claim)
 
 
+def move(
+    tenant_id: int, instance_id: UUID, old: Published, new: Published, command: Command, actor: str
+) -> Commit:
+    """Put an instance on another version. The command must bring its state into line."""
+
+    def load(store: Store, locked: bool) -> tuple[Head, Directory]:
+        head, directory = _load(store, tenant_id, instance_id, lock=locked)
+        if head.version_id != old.id:
+            raise Conflict("It has just been moved by someone else.")
+        head.version_id = new.id
+        head.state.past_versions.insert(0, old.id)
+        return head, directory
+
+    return _write(tenant_id, load, command, actor, None, None)
+
+
 def read(tenant_id: int, instance_id: UUID) -> tuple[Head, Directory]:
     with tenant_scope(tenant_id):
         return _load(current_store(), tenant_id, instance_id, lock=False)

@@ -62,7 +62,8 @@ def _is_offered(run: Run, task: Task, person: Person, operation: Operation) -> b
     if task.reason:
         return operation in (Operation.INTERVENE_EXCEPTION, Operation.RETURN)
     dispatches = task.mode is HumanMode.DELEGATE and operation in DELEGATIONS
-    listed = dispatches or operation in run.graph.nodes[task.activity].config.operations
+    node = run.graph.nodes.get(task.activity)  # A finished task may be of an earlier version.
+    listed = dispatches or (node is not None and operation in node.config.operations)
     return listed and not task.lender
 
 
