@@ -69,6 +69,9 @@ class Case:
     def variable_changes(self):
         return [data for name, data in reversed(self.events) if name == "variable_change"]
 
+    def needs_approval(self, process_def_id):
+        return False
+
     def has_begun(self, jobs):
         return any(self.jobs[number].claims for number in jobs)
 

@@ -46,12 +46,13 @@ class _Risks:
 
     def _starved(self, canceller: Node, unwanted: int, spared: int = 0) -> int:
         """What the work that is cancelled for heading to `unwanted` could have reached too."""
-        doomed = {n for n in self.bits if self.graph.with_rework(n.reach & ~spared) & unwanted}
+        heading = {n: self.graph.with_rework(n.reach & ~spared) & unwanted for n in self.bits}
         return reach_of(
             edge
-            for node in doomed
-            if not self.behind[canceller] & self.bits[node]
+            for node, bit in self.bits.items()
+            if not self.behind[canceller] & bit
             for edges in node.outgoing.values()
             for edge in edges
-            if not (edge.bit & unwanted or edge.target in doomed)
+            # What waits beyond it may then outlive the work that would have come by it.
+            if heading[node] & ~heading[edge.target] and not edge.bit & unwanted
         )

@@ -75,6 +75,12 @@ class Node:
     choices: tuple[Edge, ...] = ()
     """The transitions among which a person chooses."""
 
+    @property
+    def awaits(self) -> str | None:
+        """The process that it calls and waits for."""
+        calls = self.type is ActivityType.CALL_ACTIVITY and not self.config.hand_over
+        return self.config.process_def_id if calls else None
+
     def edges(self, trigger: Trigger) -> list[Edge]:
         return self.outgoing.get(trigger) or []
 

@@ -53,7 +53,10 @@ def ways_on(run: Run, visit: Visit, stopped: Escalation) -> list[Edge] | None:
     if visit.trigger is Trigger.REJECT:
         return node.edges(Trigger.REJECT) or None
     decided = visit.trigger is Trigger.DONE or visit.decision is Decision.APPROVE
-    if not decided and any(inner.is_approval for inner in node.family()):
+    if not decided and any(
+        inner.is_approval or (inner.awaits and run.host.needs_approval(inner.awaits))
+        for inner in node.family()
+    ):
         return None
     if stopped.stage is Stage.JOIN and (
         unapproved_feeders(run, visit) or _lacks_approval(run, visit)

@@ -43,6 +43,9 @@ class Host(Protocol):
     def variable_changes(self) -> Iterable[Variables]:
         """The data of earlier commands' `variable_change` events, the latest first."""
 
+    def needs_approval(self, process_def_id: str) -> bool:
+        """Whether that process, or one that it calls, has an APPROVAL."""
+
     def has_begun(self, jobs: Collection[int]) -> bool:
         """Whether a worker has taken one of these jobs. If not, none can until the commit."""
 

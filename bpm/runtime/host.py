@@ -9,6 +9,7 @@ import msgspec
 from django.db import transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 
+from bpm.definitions.versions import current_ids, latest
 from bpm.executors.base import Attempt, Executor, executor_for, executor_named
 from bpm.kernel import state
 from bpm.kernel.errors import WorkFailed
@@ -64,6 +65,17 @@ class DatabaseHost:
         with tenant_scope(self.head.tenant_id):
             events = journal.events_after(self.head.id, 0, self.head.last_event)
         return [event.data for event in reversed(events) if event.name == "variable_change"]
+
+    def needs_approval(self, process_def_id: str) -> bool:
+        called = [process_def_id]
+        for name in called:  # The list grows.
+            if name not in current_ids(self.directory):
+                return True  # Nothing shows what it would have asked for.
+            graph = latest(self.directory, name).graph
+            if graph.approvals:
+                return True
+            called += {node.awaits for node in graph.nodes.values() if node.awaits} - {*called}
+        return False
 
     def has_begun(self, jobs: Collection[int]) -> bool:
         if self._unlocked:

@@ -91,6 +91,7 @@ def test_a_cancelled_child_escalates_and_can_be_started_again(rest):
     terminate(rest, parent["children"][0])
     assert reasons(read(rest, parent)) == ["CHILD_FAILED"]
     task = rest.ids("root", "/tasks")[0]
+    assert "SEND" not in rest.get("root", f"/tasks/{task}")["availableOperations"]
     again = rest.send("root", task, operation="INTERVENE_EXCEPTION")
     assert [child["status"] for child in again["children"]] == ["CANCELLED", "PAUSED"]
 

@@ -15,7 +15,7 @@ from tests.random_processes import FLAGS, Designer, play
 
 GRAPHS = int(os.environ.get("OODER_GRAPHS", "600"))
 BATCHES = 4
-ONCE_FAILED = [8, 12281, 15152]
+ONCE_FAILED = [8, 12281, 15152, 85262]
 
 
 def played(graph, seed, check=lambda case: None, *, stored=True):
