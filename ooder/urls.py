@@ -12,6 +12,8 @@ api_v1: list[URLPattern | URLResolver] = [
     path("definitions", DefinitionsView.as_view(), name="definitions"),
     path("", include("bpm.messaging.urls")),
     path("", include("humantasks.api.urls")),
+    path("", include("humantasks.moving.urls")),
+    path("", include("humantasks.trying.urls")),
 ]
 
 urlpatterns: list[URLPattern | URLResolver] = [

@@ -1,0 +1,1 @@
+"""Watching requests, and the queue of incidents."""

@@ -1,0 +1,1 @@
+"""Figures and charts about requests and work."""

@@ -1,0 +1,1 @@
+"""Trying a process out before it is published."""
