@@ -8,6 +8,8 @@ from django.utils.safestring import SafeString
 class Drawn(forms.Widget):
     """A widget whose template lies with the pages', where Django's form renderer does not look."""
 
+    template_name: str
+
     def render(
         self, name: str, value: Any, attrs: dict[str, Any] | None = None, renderer: Any = None
     ) -> SafeString:

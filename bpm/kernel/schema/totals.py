@@ -118,7 +118,7 @@ def _are_numbers(values: Iterable[Json]) -> bool:
 
 
 def _product(row: Variables, rule: Json) -> Json:
-    factors = [row.get(name) for name in rule["x-product"]]
+    factors: list[Json] = [row.get(name) for name in rule["x-product"]]
     if not _are_numbers(factors):
         return None
     product = reduce(_EXACT.multiply, factors, Decimal(1))
