@@ -1,5 +1,6 @@
 """The forms that move a request on or back."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django import forms
@@ -12,10 +13,24 @@ from bpm.runtime.journal import events_after
 from humantasks.forms.operation import Button, OperationForm
 from humantasks.forms.variables import PREFIX
 from humantasks.rules import four_eyes, going_back
-from humantasks.seen import SeenTask
+from humantasks.seen import SeenInstance, SeenTask
 from humantasks.wording import HELPERS, REASONS, is_automatic, person_name, step_name
 
 RECENT_EVENTS = 500
+
+
+def _latest_comment(instance: SeenInstance, wanted: Callable[[Variables], bool]) -> str:
+    """Only the journal has it. If it lies further back, the timeline still shows it."""
+    first = max(0, instance.head.last_event - RECENT_EVENTS)
+    for event in reversed(events_after(instance.id, first, RECENT_EVENTS)):
+        if event.name == "human_operation" and wanted(event.data):
+            return str(event.data["comment"])
+    return ""
+
+
+def _sends_back(deed: Variables) -> bool:
+    """A SEND does so by a transition, as a rejection may."""
+    return deed["operation"] in (Operation.RETURN, Operation.SEND)
 
 
 class Send(OperationForm):
@@ -39,6 +54,7 @@ class Send(OperationForm):
         self.keep_draft(task.id)
         if self.visit.resubmit:
             self.explanation = _("It was sent back to you. Change what is needed and submit it.")
+            self.quote = _latest_comment(self.instance, _sends_back)
         if task.human_mode is HumanMode.APPROVAL:
             self.buttons = [
                 Button(_("Approve"), "check", "primary", Decision.APPROVE),
@@ -72,7 +88,10 @@ class Advise(OperationForm):
         asker = person_name(self.instance, lender.holder or lender.claimant)
         self.heading = _("%(name)s asks for your advice") % {"name": asker}
         self.explanation = _("The decision stays with %(name)s.") % {"name": asker}
-        self.question = self._question(lender.number)
+        self.quote = _latest_comment(
+            self.instance,
+            lambda d: d.get("task") == lender.number and d.get("mode") == Mode.CONSULT,
+        )
         if task.human_mode is HumanMode.APPROVAL:
             self.buttons = [
                 Button(_("Recommend"), "thumbs-up", "primary", Decision.APPROVE),
@@ -81,14 +100,6 @@ class Advise(OperationForm):
 
     def act(self) -> dict[str, Any]:
         return super().act() | {"decision": self.data.get("decision") or None}
-
-    def _question(self, lender: int) -> str:
-        """Only the journal has it. If it lies further back, the timeline still shows it."""
-        first = max(0, self.instance.head.last_event - RECENT_EVENTS)
-        for event in reversed(events_after(self.instance.id, first, RECENT_EVENTS)):
-            if event.data.get("task") == lender and event.data.get("mode") == Mode.CONSULT:
-                return str(event.data["comment"])
-        return ""
 
 
 class SkipAhead(OperationForm):

@@ -128,4 +128,9 @@ def _expected(instance: SeenInstance, stop: Stop) -> str:
         return _("Nobody yet: an admin will be asked")
     if assignee and assignee.role and stop.node.config.signing is SigningMode.ANY:
         return wording.role_name(assignee.role, assignee.department or "")
-    return wording.some_of([wording.person_name(instance, name) for name in stop.people])
+    names = wording.some_of([wording.person_name(instance, name) for name in stop.people])
+    signing = stop.node.config.signing
+    needed = signing.quorum if isinstance(signing, Quorum) else 1
+    if signing in (SigningMode.ALL, SigningMode.SEQUENTIAL) or needed >= len(stop.people):
+        return names
+    return _("Any %(needed)d of %(names)s") % {"needed": needed, "names": names}

@@ -223,3 +223,14 @@ def test_a_dispatcher_has_handing_over_outside_the_menu(office):
     )
     office.press("bob", url, "DELEGATE_H2H", 1, to="Dan")
     assert "Dan Given by Bob" in progress(office.read("dan", url))
+
+
+def test_the_requester_reads_why_it_came_back_and_who_will_sign(office):
+    board = approval("dan", "eve", "fay", signing={"quorum": 2})
+    office.publish("start>boss>board>end", boss=approval("bob", operations=SHARING), board=board)
+    url = office.start()
+    office.press("bob", url, "RETURN", 1, target="start", comment="Too dear")
+    office.press("ann", url, "COMMENT", comment="Looking")
+    page = office.read("ann", url)
+    assert part(page, r'<div class="advice[^>]*>(.*?)</div>') == "Too dear"
+    assert upcoming(page) == "Boss Bob Board Any 2 of Dan, Eve, Fay"
