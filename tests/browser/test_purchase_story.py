@@ -7,27 +7,41 @@ def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
 
 
+def choose(page, name):
+    """An operation that may be in the bar's menu."""
+    button(page, name).or_(more := page.locator("#bar summary", has_text="More")).first.wait_for()
+    if not button(page, name).is_visible():
+        more.click()
+    button(page, name).click()
+
+
 def test_a_large_purchase_goes_from_request_to_order_with_no_reload(run_demo, window):
     with run_demo() as demo:
         ann, bob = window(demo, "Requester"), window(demo, "Manager", 390, 664)
-        expect(bob.locator("#inbox-count")).to_have_text("2")
+        expect(bob.locator("#inbox-count")).to_have_text("5")
 
         ann.get_by_role("link", name="New request").first.click()
         ann.get_by_role("link", name="Purchase request").click()
-        ann.get_by_label("Item").fill("Standing desks")
-        ann.get_by_label("Amount").fill("2400.10")
+        ann.get_by_role("textbox", name="Purchase").fill("Standing desks")
+        ann.get_by_label("Supplier").fill("Kestrel")
+        ann.get_by_role("textbox", name="Item").fill("Desk")
+        ann.get_by_label("Quantity").fill("2")
+        ann.get_by_label("Unit price").fill("1200.05")
+        quote = {"name": "Offer.txt", "mimeType": "text/plain", "buffer": b"Two desks"}
+        ann.get_by_label("Quote").set_input_files(quote)
+        expect(button(ann, "Remove")).to_be_visible()
         ann.get_by_label("Category").select_option("Office")
         button(ann, "Submit request").click()
         expect(ann.locator("#summary")).to_contain_text("Waiting for Bob Okafor")
 
-        expect(bob.locator("#inbox-count")).to_have_text("3")
+        expect(bob.locator("#inbox-count")).to_have_text("6")
         bob.get_by_role("link", name="Standing desks").click()
         expect(bob.get_by_text("USD 2,400.10")).to_be_in_viewport(ratio=1)
         expect(button(bob, "Reject")).to_be_in_viewport(ratio=1)
         expect(button(bob, "Approve")).to_be_in_viewport(ratio=1)
 
         # Ann is in mid-sentence when the request moves on.
-        button(ann, "Cancel request").click()
+        choose(ann, "Cancel request")
         ann.get_by_label("Reason").fill("On second thoughts")
         button(bob, "Approve").click()
         expect(ann.locator("#timeline")).to_contain_text("Bob Okafor approved")
@@ -37,6 +51,7 @@ def test_a_large_purchase_goes_from_request_to_order_with_no_reload(run_demo, wi
 
         dan = window(demo, "Finance")
         dan.get_by_role("link", name="Standing desks").click()
+        expect(dan.get_by_role("link", name="Offer.txt")).to_be_visible()
         button(dan, "Approve").click()
         expect(ann.locator("#facts")).to_contain_text(re.compile(r"Order number\s*PO-\d{6}"))
         expect(ann.locator("#summary")).to_contain_text("Approved")
@@ -55,7 +70,7 @@ def test_an_open_page_is_redrawn_after_its_connection_drops(run_demo, window):
         carol.goto(bob.url)
         sockets[0].close()
 
-        button(carol, "Put on hold").click()
+        choose(carol, "Put on hold")
         button(carol.get_by_role("dialog"), "Put on hold").click()
         expect(button(bob, "Resume")).to_be_visible()
         expect(button(bob, "Approve")).to_have_count(0)
@@ -72,7 +87,7 @@ def test_a_second_run_keeps_the_company_and_prints_sign_ins_that_work(run_demo, 
         pass
     with run_demo() as second:
         bob = window(second, "Manager")
-        expect(bob.locator(".row")).to_have_count(2)
+        expect(bob.locator(".row")).to_have_count(5)
         bob.get_by_role("link", name="Workshop supplies").click()
         button(bob, "Approve").click()
         expect(bob.locator("#facts")).to_contain_text("PO-")

@@ -25,7 +25,7 @@ variables:
       minimum: 1
     renews: {type: boolean, title: Renews automatically, default: false}
     document: {type: string, format: attachment, title: Draft}
-    note: {type: string, format: textarea, title: What should reviewers know?, maxLength: 2000}
+    note: {type: string, format: textarea, title: Note, maxLength: 2000}
 swimLanes:
   - {swimLaneId: legal, name: Legal, assignee: {role: legal}}
   - {swimLaneId: finance, name: Finance, assignee: {role: finance}}

@@ -7,7 +7,8 @@ variables:
   type: object
   required: [purpose, expenses, receipts]
   properties:
-    purpose: {type: string, title: What was it for?, maxLength: 120}
+    purpose: {type: string, title: Purpose, maxLength: 120}
+    total: {type: number, title: Total, x-currency: USD, x-sum: expenses.amount}
     expenses:
       type: array
       title: Expenses
@@ -22,7 +23,6 @@ variables:
           what: {type: string, title: Description, maxLength: 200}
           amount:
             {type: number, title: Amount, x-currency: USD, exclusiveMinimum: 0, multipleOf: 0.01}
-    total: {type: number, title: Total, x-currency: USD, x-sum: expenses.amount}
     receipts:
       type: array
       title: Receipts

@@ -22,7 +22,7 @@ variables:
       minimum: 0.5
       maximum: 260
       multipleOf: 0.5
-    cover: {type: string, format: person, title: Who covers for you?}
+    cover: {type: string, format: person, title: Covered by}
     note: {type: string, format: textarea, title: Note, maxLength: 2000}
 swimLanes:
   - {swimLaneId: hr, name: HR, assignee: {role: hr}}

@@ -7,7 +7,8 @@ variables:
   type: object
   required: [purpose, category, supplier, items]
   properties:
-    purpose: {type: string, title: What do you need?, maxLength: 120}
+    purpose: {type: string, title: Purchase, description: In a few words., maxLength: 120}
+    total: {type: number, title: Total, x-currency: USD, x-sum: items.amount}
     category: {type: string, title: Category, enum: [Equipment, Software, Services, Office]}
     supplier: {type: string, title: Supplier, maxLength: 120}
     items:
@@ -23,7 +24,6 @@ variables:
           quantity: {type: integer, title: Quantity, minimum: 1, default: 1}
           price: {type: number, title: Unit price, x-currency: USD, minimum: 0, multipleOf: 0.01}
           amount: {type: number, title: Amount, x-currency: USD, x-product: [quantity, price]}
-    total: {type: number, title: Total, x-currency: USD, x-sum: items.amount}
     quote:
       type: string
       format: attachment
