@@ -1,6 +1,19 @@
-"""Django's admin, open to the admins of the current tenant and showing that tenant alone."""
+"""Django's admin, open to the admins of the current tenant and showing that tenant alone.
 
-from typing import Any, NoReturn, TypeVar, cast
+Auditors may read what is marked for them, and nothing else:
+
+    class ReportAdmin(TenantAdmin[Report]):
+        auditors_may_read = True  # its list, its rows and their history; also on an inline
+
+        @for_auditors  # a further view, which goes through `admin_site.admin_view` as usual
+        def chart_view(self, request): ...
+
+Whatever is marked, an auditor gets only GET and HEAD.
+"""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, ClassVar, NoReturn, TypeVar, cast
 
 from django.conf import settings
 from django.contrib import admin
@@ -19,6 +32,20 @@ from bpm.tenants.access import CallerRequest
 
 Row = TypeVar("Row", bound=Model)
 Parent = TypeVar("Parent", bound=Model)
+View = TypeVar("View", bound=Callable[..., Any])
+
+_READING_VIEWS = ("changelist_view", "change_view", "history_view")
+_FRAME_VIEWS = ("index", "app_index", "i18n_javascript", "catch_all_view")
+
+
+def for_auditors(view: View) -> View:
+    vars(view)["auditors_may_read"] = True
+    return view
+
+
+def _sees_everything(request: HttpRequest) -> bool:
+    caller = getattr(request, "caller", None)
+    return bool(caller and caller.person.sees_everything)
 
 
 def _is_admin(request: HttpRequest) -> bool:
@@ -33,7 +60,25 @@ class TenantAdminSite(admin.AdminSite):
     site_url = settings.LOGIN_REDIRECT_URL
 
     def has_permission(self, request: HttpRequest) -> bool:
-        return _is_admin(request)
+        return _sees_everything(request)
+
+    def admin_view(self, view: View, cacheable: bool = False) -> View:
+        """Every address of the admin passes here, so a view that nobody marked is the admins'."""
+
+        @wraps(view)
+        def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+            reads = request.method in {"GET", "HEAD"} and self._auditors_may_read(view)
+            if not (reads or _is_admin(request) or view == self.logout):
+                raise PermissionDenied
+            return view(request, *args, **kwargs)
+
+        return cast("View", super().admin_view(guarded, cacheable))
+
+    def _auditors_may_read(self, view: Callable[..., Any]) -> bool:
+        owner = getattr(view, "__self__", None)
+        names = _READING_VIEWS if getattr(owner, "auditors_may_read", False) else ()
+        stock = [getattr(owner, name) for name in (_FRAME_VIEWS if owner is self else names)]
+        return view in stock or getattr(view, "auditors_may_read", False)
 
     def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         index = reverse("admin:index")
@@ -63,12 +108,13 @@ class _ForAdmins(BaseModelAdmin[Row]):
     """Lists, drop-downs and autocompletion need nothing here: they use the scoped manager."""
 
     view_on_site: Any = False
+    auditors_may_read: ClassVar[bool] = False
 
     def has_module_permission(self, request: HttpRequest) -> bool:
-        return _is_admin(request)
+        return self.has_view_permission(request)
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return _is_admin(request)
+        return _sees_everything(request) if self.auditors_may_read else _is_admin(request)
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return _is_admin(request)
