@@ -126,3 +126,8 @@ def mail_server(public: SplitResult | None) -> MailServer | None:
     port = server.port or _MAIL_PORTS[server.scheme]
     user, password = unquote(server.username or ""), unquote(server.password or "")
     return MailServer(server.scheme, server.hostname, port, user, password, sender)
+
+
+def keys(name: str, path: Path) -> list[str]:
+    """The newest first: those in the variable, or else those in the file, which is made once."""
+    return items(name) or secret_key(path).split()

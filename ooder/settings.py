@@ -17,10 +17,8 @@ DEBUG = environment.flag("OODER_DEBUG")
 SECRET_KEY = environment.text("OODER_SECRET_KEY") or environment.secret_key(
     OODER_HOME / "secret-key"
 )
-OODER_ENCRYPTION_KEYS = (
-    environment.items("OODER_ENCRYPTION_KEYS")
-    or environment.secret_key(OODER_HOME / "encryption-keys").split()
-)
+OODER_ENCRYPTION_KEYS = environment.keys("OODER_ENCRYPTION_KEYS", OODER_HOME / "encryption-keys")
+OODER_JOURNAL_KEYS = environment.keys("OODER_JOURNAL_KEYS", OODER_HOME / "journal-keys")
 
 # Addresses
 
