@@ -99,6 +99,25 @@ class Publication(Part):
     payload: dict[str, Expression] = {}
 
 
+class ToolSpec(Part):
+    """One entry of an agent's `tools`. It gives exactly one of the first five fields."""
+
+    skill: Identifier | None = None
+    connection: Identifier | None = None
+    mcp: Identifier | None = None
+    """The connection that leads to an MCP server."""
+    knowledge: Identifier | None = None
+    builtin: Identifier | None = None
+    name: Identifier | None = None
+    description: str = ""
+    method: Annotated[Literal["GET", "POST", "PUT", "PATCH", "DELETE"], Upper] = "GET"
+    path: str = ""
+    parameters: dict[str, Any] | None = None
+    only: list[Identifier] | None = None
+    """Which of an MCP server's tools."""
+    needs_approval: bool = False
+
+
 class ForEach(Part):
     items: Expression
     parallel: bool = False

@@ -1,0 +1,1 @@
+"""LLM agents: the model loop, its tools and its context."""

@@ -1,0 +1,1 @@
+"""Connections to language models, and what they cost."""

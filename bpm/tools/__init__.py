@@ -1,0 +1,1 @@
+"""What an agent can do: skills, HTTP, MCP servers, knowledge and files."""

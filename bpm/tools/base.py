@@ -1,0 +1,49 @@
+"""What every tool looks like to an agent, and the registry of the kinds of tool."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from bpm.executors.base import Attempt
+from bpm.kernel.document import ToolSpec
+from bpm.kernel.values import Json, Variables
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    content: Json
+    """What the model is told."""
+    artifacts: list[Variables] = field(default_factory=list)
+    """The files that it wrote or removed: `name`, `size` and `action`."""
+    citations: list[Variables] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    name: str
+    kind: str
+    description: str
+    parameters: Variables
+    """The JSON Schema of its arguments."""
+    call: Callable[[Variables, Attempt], Outcome]
+    """Raises `WorkFailed` with a message that is fit for the model and for the history."""
+    repeatable: bool = False
+    """Whether calling it again with the same idempotency key does no harm."""
+
+
+class Toolbox(ABC):
+    """The tools of one kind."""
+
+    @abstractmethod
+    def handles(self, spec: ToolSpec) -> bool: ...
+
+    def faults(self, spec: ToolSpec, tenant_id: int | None) -> Iterable[str]:
+        """What stands in the way of publishing."""
+        return ()
+
+    @abstractmethod
+    def tools(self, spec: ToolSpec, tenant_id: int) -> list[Tool]:
+        """Called in a worker. Raises `WorkFailed`."""
+
+
+toolboxes: list[Toolbox] = []
