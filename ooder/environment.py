@@ -1,7 +1,9 @@
 """Reads the environment for the settings. A wrong value is refused by its name."""
 
 import os
+import re
 import secrets
+from decimal import Decimal
 from email.utils import parseaddr
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -24,6 +26,16 @@ def flag(name: str) -> bool:
 
 def items(name: str) -> list[str]:
     return [item.strip() for item in text(name).split(",") if item.strip()]
+
+
+def prices(name: str) -> tuple[Decimal, Decimal] | None:
+    if not (given := items(name)):
+        return None
+    if len(given) != 2 or not all(re.fullmatch(r"[0-9]+(\.[0-9]+)?", each) for each in given):
+        raise ImproperlyConfigured(
+            f"{name} must be the prices of a million tokens in and out, such as 2.5,10"
+        )
+    return Decimal(given[0]), Decimal(given[1])
 
 
 def url(name: str, *schemes: str) -> SplitResult | None:

@@ -119,6 +119,8 @@ if _mail:
     DEFAULT_FROM_EMAIL = _mail.sender
 
 OODER_MODEL = environment.text("OODER_MODEL")
+OODER_MODEL_PRICES = environment.prices("OODER_MODEL_PRICES")
+OODER_EMBEDDING_MODEL = environment.text("OODER_EMBEDDING_MODEL")
 OPENAI_API_KEY = environment.text("OPENAI_API_KEY")
 OPENAI_BASE_URL = ""
 if environment.url("OPENAI_BASE_URL", "https", "http"):

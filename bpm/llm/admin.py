@@ -1,0 +1,75 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.utils.decorators import method_decorator
+from django.utils.formats import date_format, number_format
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.debug import sensitive_post_parameters
+
+from bpm.executors.admin import ConnectionForm
+from bpm.llm.models import Budget, ModelConnection, Usage
+from bpm.tenants.admin_site import TenantAdmin, site
+
+
+class ModelConnectionForm(forms.ModelForm[ModelConnection]):
+    clean_base_url = ConnectionForm.clean_base_url
+    clean_secret = ConnectionForm.clean_secret
+
+    def clean(self) -> None:
+        super().clean()
+        given = self.cleaned_data
+        if self.instance.secret and "base_url" in self.changed_data and not given.get("secret"):
+            # Or an admin who does not know the key could have it sent to their own server.
+            self.add_error("secret", _("The address changed, so enter the key again."))
+        if (given.get("input_price") is None) != (given.get("output_price") is None):
+            self.add_error("output_price", _("Give both prices, or neither."))
+
+
+@admin.register(ModelConnection, site=site)
+class ModelConnectionAdmin(TenantAdmin[ModelConnection]):
+    form = ModelConnectionForm
+    fields = [
+        *("name", "base_url", "secret", "model", "is_default", "input_price", "output_price"),
+        *("embedding_model", "embedding_price"),
+    ]
+    list_display = ["name", "model", "base_url", "is_default"]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        return ["name"] if obj else []
+
+    @method_decorator(sensitive_post_parameters("secret"))
+    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        return super().changeform_view(request, *args, **kwargs)
+
+
+@admin.register(Budget, site=site)
+class BudgetAdmin(TenantAdmin[Budget]):
+    list_display = ["__str__", "tokens", "cost"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return super().has_add_permission(request) and not Budget.objects.exists()
+
+
+@admin.register(Usage, site=site)
+class UsageAdmin(TenantAdmin[Usage]):
+    list_display = ["month_name", "calls", "tokens", "rounded_cost"]
+    list_display_links = None
+
+    @admin.display(description=_("month"), ordering="month")
+    def month_name(self, usage: Usage) -> str:
+        return date_format(usage.month, "YEAR_MONTH_FORMAT")
+
+    @admin.display(description=_("cost"), ordering="cost")
+    def rounded_cost(self, usage: Usage) -> str:
+        return number_format(round(usage.cost, 2), 2)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
