@@ -1,7 +1,7 @@
 """What every kind of automatic work looks like to the runtime, and the registry of the kinds."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -52,6 +52,9 @@ class Executor(ABC):
 
 _executors: dict[str, Executor] = {}
 
+checks: list[Callable[[Activity, int | None], Iterable[tuple[str, str]]]] = []
+"""Publishing checks of the packages above, for work that is no executor's."""
+
 
 def register(executor: Executor) -> None:
     taken = _executors.get(executor.name)
@@ -83,6 +86,8 @@ def executor_for(activity: Activity) -> Executor:
 
 def work_faults(activity: Activity, tenant_id: int | None = None) -> Iterator[tuple[str, str]]:
     """`tenant_id` is None for a file that is checked outside any tenant."""
+    for check in checks:
+        yield from check(activity, tenant_id)
     if executor := _handler_of(activity):
         yield from executor.faults(activity, tenant_id)
     elif name := activity.config.executor:

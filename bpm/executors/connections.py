@@ -4,7 +4,6 @@ import html
 import re
 from base64 import b64encode
 from collections.abc import Mapping
-from functools import partial
 from urllib.parse import unquote
 
 import httpx2
@@ -22,6 +21,24 @@ _PARENT_SEGMENT = re.compile(r"[/\\]\.\.\s*(?:[/\\;\0]|$)")
 _MAX_DECODINGS = 3
 
 
+class Access:
+    """A connection of the tenant in scope, ready for use."""
+
+    def __init__(self, name: str) -> None:
+        if not (connection := Connection.objects.filter(name=name).first()):
+            raise WorkFailed(f"There is no connection called {name!r}. An admin can add it.")
+        self.base_url = connection.base_url
+        self.credentials, secrets = _credentials(connection)
+        self._echo = re.compile("|".join(map(_spellings, secrets)) or "(?!)", re.IGNORECASE)
+
+    def covers(self, url: httpx2.URL) -> bool:
+        return _is_within(httpx2.URL(self.base_url), url)
+
+    def blanked(self, value: Json) -> Json:
+        """Without the secret, should the service have echoed it."""
+        return _blanked(value, self._echo)
+
+
 def call(
     name: str,
     method: str,
@@ -31,19 +48,17 @@ def call(
     idempotency_key: str,
 ) -> Json:
     """As `http.call`, with a `url` below the connection's address. The tenant is in scope."""
-    if not (connection := Connection.objects.filter(name=name).first()):
-        raise WorkFailed(f"There is no connection called {name!r}. An admin can add it.")
-    credentials, secrets = _credentials(connection)
-    base = connection.base_url
+    access = Access(name)
+    base, credentials = access.base_url, access.credentials
     address = base + url if url.startswith("?") else f"{base.rstrip('/')}/{url.lstrip('/')}"
-    within = partial(_is_within, httpx2.URL(base))
-    echo = re.compile("|".join(map(_spellings, secrets)) or "(?!)", re.IGNORECASE)
     # Last, so that they replace a header of the same name in any letter case.
     headers = {key: text for key, text in headers.items() if key not in credentials} | credentials
     try:
-        return _blanked(http.call(method, address, headers, body, idempotency_key, within), echo)
+        answer = http.call(method, address, headers, body, idempotency_key, access.covers)
     except WorkFailed as failure:
-        message = echo.sub(BLANK, str(failure))
+        message = access.blanked(str(failure))
+    else:
+        return access.blanked(answer)
     raise WorkFailed(message)
 
 

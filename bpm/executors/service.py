@@ -16,7 +16,7 @@ from bpm.kernel.work import Result
 from bpm.tenants.scope import tenant_scope
 
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
-_DOT_SEGMENT = re.compile(r"[^?#]*/\.\.?(?:[/?#]|$)")
+DOT_SEGMENT = re.compile(r"[^?#]*/\.\.?(?:[/?#]|$)")
 
 
 class ServiceExecutor(Executor):
@@ -26,14 +26,8 @@ class ServiceExecutor(Executor):
         return activity.task_mode is TaskMode.SERVICE and not activity.config.executor
 
     def faults(self, activity: Activity, tenant_id: int | None) -> Iterator[tuple[str, str]]:
-        from bpm.executors.models import Connection
-
-        name = activity.config.http and activity.config.http.connection
-        if name and tenant_id is not None:
-            with tenant_scope(tenant_id):
-                exists = Connection.objects.filter(name=name).exists()
-            if not exists:
-                yield "http.connection", f"There is no connection {quoted(name)}. Add it first."
+        if name := activity.config.http and activity.config.http.connection:
+            yield from (("http.connection", fault) for fault in connection_faults(name, tenant_id))
 
     def prepare(self, activity: Activity, names: Mapping[str, Json]) -> Json:
         http = activity.config.http
@@ -58,6 +52,16 @@ class ServiceExecutor(Executor):
         return Result(http.call(**arguments))
 
 
+def connection_faults(name: str, tenant_id: int | None) -> Iterator[str]:
+    from bpm.executors.models import Connection
+
+    if tenant_id is not None:
+        with tenant_scope(tenant_id):
+            exists = Connection.objects.filter(name=name).exists()
+        if not exists:
+            yield f"There is no connection {quoted(name)}. Add it first."
+
+
 def _url(template: str, names: Mapping[str, Json], *, is_path: bool) -> str:
     """Values stay text, except that one at the very start of a whole URL is the address itself."""
     position = count()
@@ -68,7 +72,7 @@ def _url(template: str, names: Mapping[str, Json], *, is_path: bool) -> str:
 
     url = render(template, names, escape=escape)
     # Encoding does not help here: servers read %2E%2E as the parent folder too.
-    if _DOT_SEGMENT.match(f"/{url}"):
+    if DOT_SEGMENT.match(f"/{url}"):
         raise ExpressionError("The URL would have '.' or '..' as a part of its path.")
     return url
 

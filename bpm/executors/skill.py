@@ -39,13 +39,13 @@ class SkillExecutor(Executor):
             name: deepcopy(value) if isinstance(value, (list, dict)) else value
             for name, value in request["inputs"].items()
         }
-        for parameter in _parameters_for_attempt(skill.function):
+        for parameter in parameters_for_attempt(skill.function):
             arguments[parameter] = attempt
         return _result(skill.name, skill.function(**arguments))
 
 
 @cache
-def _parameters_for_attempt(function: Callable[..., object]) -> tuple[str, ...]:
+def parameters_for_attempt(function: Callable[..., object]) -> tuple[str, ...]:
     # Annotations are text under `from __future__ import annotations`, and may not all resolve.
     return tuple(
         parameter.name

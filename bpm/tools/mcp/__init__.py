@@ -1,0 +1,1 @@
+"""MCP servers over streamable HTTP. Only `toolbox` can be imported without the `mcp` extra."""
