@@ -6,6 +6,7 @@ The journal stores only what the instance and its version cannot tell. The rest 
 from collections.abc import Callable
 from typing import TypeAlias
 
+from bpm.agents import events as agent_events
 from bpm.kernel.graph import Node
 from bpm.kernel.values import Variables
 from bpm.runtime.journal import Event
@@ -94,6 +95,15 @@ def _escalation(instance: SeenInstance, data: Variables) -> Variables:
     return _screened(instance, data, "guardPausedReason")
 
 
+def _of_agent(instance: SeenInstance, data: Variables) -> Variables:
+    """An agent may repeat whatever it was given, and its work on a draft is the lender's own."""
+    person = instance.caller.person
+    private = data.get("lender", person.username) != person.username and not person.sees_everything
+    if not (private or instance.hidden):
+        return {}
+    return dict.fromkeys(data.keys() - agent_events.PLAIN_FIELDS)
+
+
 def _complete(instance: SeenInstance, data: Variables) -> Variables:
     summary = {
         "title": instance.title,
@@ -123,4 +133,7 @@ CATALOGUE: dict[str, Presenter] = {
     "approval_lapsed": _lapse,
     "guard_escalation": _escalation,
     "flow_complete": _complete,
+    **dict.fromkeys(agent_events.STORED, _of_agent),
 }
+UNSTORED = ("connected", "token", "thinking")
+"""These have no number, and reach only the streams that are open."""

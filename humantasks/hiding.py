@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
-from bpm.kernel.expressions import references
+from bpm.kernel.expressions import references, template_expressions
 from bpm.kernel.graph import Graph, Node
+from bpm.kernel.reads import templates_in
 from bpm.kernel.vocabulary import ActivityType
 
 OUTPUTS = "output"
@@ -30,6 +31,20 @@ def passed_down(call: Node, hidden: frozenset[str]) -> set[str]:
     loops = {node.id: each.items for node in call.lineage() if (each := node.config.for_each)}
     item = {"item"} if telling(loops, hidden) else set()
     return telling(call.config.inputs, hidden | item)
+
+
+def known_to_agents(graph: Graph, hidden: frozenset[str]) -> bool:
+    """Whether any agent is given something hidden. They can tell one another through files."""
+    shared = graph.definition.llm
+    for node in graph.nodes.values():
+        if node.type is ActivityType.LLM_AGENT:
+            texts = [text for _, text in templates_in(node.config)]
+            texts.append((shared and shared.system) or "")
+            sources = [source for text in texts for source in template_expressions(text)]
+            sources += [each.items for n in node.lineage() if (each := n.config.for_each)]
+            if telling({s: s for s in (*sources, *node.config.inputs.values())}, hidden):
+                return True
+    return False
 
 
 def passed_up(call: Node, results: set[str]) -> set[str]:

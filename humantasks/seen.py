@@ -12,7 +12,7 @@ from bpm.kernel.errors import NotFound
 from bpm.kernel.expressions import template_expressions
 from bpm.kernel.graph import Node
 from bpm.kernel.run import Run
-from bpm.kernel.state import Draft, Task
+from bpm.kernel.state import Draft, Question, Task
 from bpm.kernel.values import Variables
 from bpm.kernel.vocabulary import (
     ActivityType,
@@ -250,6 +250,16 @@ class SeenTask:
     @property
     def draft(self) -> Draft | None:
         return self.record.draft if self.record.draft and self.is_mine else None
+
+    @property
+    def question(self) -> Question | None:
+        """What an agent asks, unless it could quote something that is hidden from the caller."""
+        instance = self.instance
+        visit = instance.run.live.get(self.record.visit)
+        if not (visit and visit.question) or self.record.closed_at or self.record.reason:
+            return None
+        may_quote = hiding.known_to_agents(instance.published.graph, instance.hidden)
+        return None if may_quote else visit.question
 
     @property
     def is_mine(self) -> bool:

@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping
 from typing import Any
 from uuid import UUID
 
-from bpm.kernel.errors import NotFound, Refusal
+from bpm.kernel.errors import Forbidden, NotFound, Refusal
 from bpm.kernel.run import Run
 from bpm.kernel.state import Task
-from bpm.kernel.vocabulary import Operation
+from bpm.kernel.vocabulary import Decision, Operation
 from bpm.runtime import models, starting, writer
-from bpm.runtime.host import records
+from bpm.runtime.host import DatabaseHost, records
 from bpm.tenants.directory import Caller, cached_directory
 from humantasks.rules.acts import act_from
 from humantasks.rules.operations import perform
@@ -86,7 +86,10 @@ def _operate(
             precondition()
         # Rights come from the directory that the commit is checked against.
         person = Caller.of(run.host.directory, username).person
-        perform(run, None if number is None else _task(run, instance_id, number), person, act)
+        task = None if number is None else _task(run, instance_id, number)
+        if task and act.decision is Decision.APPROVE and _approves_blind(caller, run, task):
+            raise Forbidden("What the agent asks may hold details that are hidden from you.")
+        perform(run, task, person, act)
 
     try:
         commit = writer.execute(caller.tenant_id, instance_id, command, username)
@@ -94,6 +97,14 @@ def _operate(
         get_instance(caller, instance_id)  # Someone who may not see it learns nothing from why.
         raise
     return SeenInstance(Caller.of(commit.run.host.directory, username), commit.head)
+
+
+def _approves_blind(caller: Caller, run: Run, task: Task) -> bool:
+    visit = run.live.get(task.visit)
+    if not (visit and visit.question) or task.closed_at or task.reason:
+        return False
+    assert isinstance(run.host, DatabaseHost)
+    return SeenInstance(caller, run.host.head).task(task.number).question is None
 
 
 def _task(run: Run, instance_id: UUID, number: int) -> Task:

@@ -30,6 +30,7 @@ REASONS = {
     Reason.EXPRESSION_ERROR: gettext_lazy("A rule could not be worked out from these details."),
     Reason.JOIN_STUCK: gettext_lazy("It waits for an earlier step that can no longer happen."),
     Reason.NO_ASSIGNEE: gettext_lazy("There are not enough people who may do this step."),
+    Reason.STEP_LIMIT: gettext_lazy("The AI agent used up its steps or its budget."),
     Reason.CHILD_FAILED: gettext_lazy("Another process that it started did not finish."),
 }
 HELPERS = {

@@ -3,3 +3,12 @@ from django.apps import AppConfig
 
 class AgentsConfig(AppConfig):
     name = "bpm.agents"
+
+    def ready(self) -> None:
+        from bpm.agents import jobs, specs
+        from bpm.executors.base import checks
+        from bpm.kernel.work import JobKind
+        from bpm.runtime.jobs import running
+
+        running.handlers[JobKind.AGENT] = jobs.HANDLER
+        checks.append(specs.faults)

@@ -46,7 +46,10 @@ class ProcessAdmin(TenantAdmin[Process]):
         ),
         (
             _("Classification"),
-            {"fields": ["classification", "work_mode", "round_type"], "classes": ["collapse"]},
+            {
+                "fields": ["classification", "work_mode", "round_type", "llm"],
+                "classes": ["collapse"],
+            },
         ),
     ]
     list_display = ["process_def_id", "name", "current_version", "draft"]

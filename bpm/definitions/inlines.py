@@ -24,7 +24,7 @@ class ActivityInline(TenantInline[Activity, Process]):
     formfield_overrides = TEXT_AREAS
     fields = [
         ("position", "activity_id", "name", "activity_type", "task_mode", "human_mode"),
-        ("event_merge_mode", "skill_id", "swim_lane_id", "split_mode", "join_mode"),
+        ("llm_mode", "event_merge_mode", "skill_id", "swim_lane_id", "split_mode", "join_mode"),
         "config",
     ]
 

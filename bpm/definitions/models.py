@@ -50,6 +50,9 @@ class Process(TenantOwned):
         blank=True,
         help_text=_("A JSON Schema of the data, in YAML. It is also the start form."),
     )
+    llm = YamlField(
+        _("agents' settings"), blank=True, help_text=_("What agents inherit, such as model: fast")
+    )
     published_fingerprint = models.CharField(max_length=64, blank=True, editable=False)
     """The fingerprint that the draft has when it matches the current version."""
     based_on = models.PositiveIntegerField(default=0, editable=False)
@@ -99,6 +102,7 @@ class Activity(ListedPart):
     name = _text(_("name"), blank=True)
     task_mode = _choice(_("task mode"), vocabulary.TaskMode)
     human_mode = _choice(_("human mode"), vocabulary.HumanMode)
+    llm_mode = _choice(_("agent mode"), vocabulary.LlmMode)
     event_merge_mode = _choice(_("event merge"), vocabulary.EventMergeMode)
     split_mode = _choice(_("split"), vocabulary.SplitMode)
     join_mode = _choice(_("join"), vocabulary.JoinMode)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from bpm.kernel import attempts, hooks, nesting, timers, tokens, waits
+from bpm.kernel import agents, attempts, hooks, nesting, timers, tokens, waits
 from bpm.kernel.errors import ExpressionError
 from bpm.kernel.expressions import evaluate
 from bpm.kernel.graph import Node
@@ -22,7 +22,7 @@ def start(run: Run, visit: Visit) -> None:
     try:
         if config.timeout:
             timers.start_timeout(run, visit, node)
-        if config.copy_to and whole and not visit.failures:
+        if config.copy_to and whole and not (visit.failures or visit.conversation):
             run.host.humans.copy_in(run, visit)
         if config.for_each and whole:
             nesting.enter_loop(run, visit, config.for_each.items)
@@ -94,6 +94,7 @@ _BEHAVIOURS: dict[ActivityType, Callable[[Run, Visit, Node], None]] = {
     ActivityType.START: _start_event,
     ActivityType.END: _end_event,
     ActivityType.TASK: _task,
+    ActivityType.LLM_AGENT: agents.begin,
     ActivityType.HUMAN: _human,
     ActivityType.AGENT_EVENT: waits.begin,
     ActivityType.SUBPROCESS: nesting.enter_subprocess,

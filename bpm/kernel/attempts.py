@@ -46,7 +46,7 @@ def succeed(run: Run, visit: Visit, output: Json, variables: Variables) -> None:
     finish(run, visit, output)
 
 
-def fail(run: Run, visit: Visit, message: str) -> None:
+def fail(run: Run, visit: Visit, message: str, at_least: timedelta = timedelta()) -> None:
     node = run.node(visit)
     visit.failures += 1
     if visit.failures > node.max_retry:
@@ -54,7 +54,7 @@ def fail(run: Run, visit: Visit, message: str) -> None:
         return
     first = parse_duration(node.config.retry_delay)
     doubled = min(first, MAX_BACKOFF) * 2 ** min(visit.failures - 1, _MAX_DOUBLINGS)
-    due_at = run.now + max(first, min(doubled, MAX_BACKOFF))
+    due_at = run.now + max(at_least, first, min(doubled, MAX_BACKOFF))
     run.mark(visit, VisitStatus.RUNNING)
     run.set_timer(visit, Alarm.RETRY, due_at)
     run.report_step(visit, "retry", error=message, attempt=visit.failures, retryAt=due_at)

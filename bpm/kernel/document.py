@@ -1,8 +1,9 @@
 """The one model of a process definition. Files, REST, drafts and versions all go through it."""
 
-from typing import Annotated, Any, Literal
+from decimal import Decimal
+from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
 
 from bpm.kernel.values import dumps
@@ -13,6 +14,7 @@ from bpm.kernel.vocabulary import (
     HumanMode,
     JoinMode,
     Language,
+    LlmMode,
     NoMatchPolicy,
     Operation,
     SigningMode,
@@ -78,11 +80,6 @@ class Due(Part):
     reassign: bool = False
 
 
-class Agent(Part):
-    prompt: Template = ""
-    model: Name | None = None
-
-
 class Http(Part):
     method: Annotated[Literal["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"], Upper] = "GET"
     connection: Identifier | None = None
@@ -100,7 +97,9 @@ class Publication(Part):
 
 
 class ToolSpec(Part):
-    """One entry of an agent's `tools`. It gives exactly one of the first five fields."""
+    """One entry of an agent's `tools`. It gives one of the first five fields, or only a `name`."""
+
+    SOURCES: ClassVar = ("skill", "connection", "mcp", "knowledge", "builtin")
 
     skill: Identifier | None = None
     connection: Identifier | None = None
@@ -117,13 +116,39 @@ class ToolSpec(Part):
     """Which of an MCP server's tools."""
     needs_approval: bool = False
 
+    @model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, value: object) -> object:
+        return {"name": value} if isinstance(value, str) else value
+
+    @property
+    def sources(self) -> list[str]:
+        return [source for source in self.SOURCES if getattr(self, source)]
+
+
+class LlmSettings(Part):
+    """What an agent inherits from its process."""
+
+    model: Name | None = None
+    system: Template | None = None
+    temperature: Annotated[Decimal, Field(ge=0, le=2)] | None = None
+    max_steps: Annotated[int, Field(ge=1, le=500)] | None = None
+    token_budget: Annotated[int, Field(ge=1)] | None = None
+    cost_budget: Annotated[Decimal, Field(ge=0)] | None = None
+    context_tokens: Annotated[int, Field(ge=500, le=2_000_000)] | None = None
+
+
+class Agent(LlmSettings):
+    prompt: Template = ""
+    tools: list[ToolSpec] = []
+
 
 class ForEach(Part):
     items: Expression
     parallel: bool = False
 
 
-class Config(Part):
+class Config(LlmSettings):
     """Every setting that an activity can have. The validator knows which kind takes which."""
 
     outputs: dict[str, Expression] = {}
@@ -151,6 +176,14 @@ class Config(Part):
     executor: Identifier | None = None
     settings: dict[str, Any] = {}
     inputs: dict[str, Expression] = {}
+
+    # LLM_AGENT
+    prompt: Template | None = None
+    tools: list[ToolSpec] = []
+    output_schema: dict[str, Any] | None = None
+    checks: dict[str, Expression] = {}
+    """What the model is told, and the expression that must hold for it not to be."""
+    max_rounds: Positive = 3
 
     # HUMAN
     assignee: Assignee | None = None
@@ -189,6 +222,7 @@ class Activity(Part):
     name: Name = ""
     task_mode: Annotated[TaskMode, Upper] | None = None
     human_mode: Annotated[HumanMode, Upper] | None = None
+    llm_mode: Annotated[LlmMode, Upper] | None = None
     event_merge_mode: Annotated[EventMergeMode, Upper] | None = None
     split_mode: Annotated[SplitMode, Upper] | None = None
     join_mode: Annotated[JoinMode, Upper] | None = None
@@ -232,6 +266,7 @@ class Definition(Part):
     round_type: Name | None = None
     variables: dict[str, Any] | None = None
     guard_config: GuardConfig = GuardConfig()
+    llm: LlmSettings | None = None
     swim_lanes: list[SwimLane] = []
     activities: list[Activity]
     transitions: list[Transition]

@@ -26,6 +26,7 @@ _DEFAULT_SPLITS = {
     ActivityType.LLM_AGENT: SplitMode.XOR_SPLIT,
     ActivityType.AGENT_EVENT: SplitMode.EVENT_SPLIT,
 }
+_CHOOSERS = (ActivityType.HUMAN, ActivityType.LLM_AGENT)
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -73,7 +74,7 @@ class Node:
     is_join: bool = False
     """Whether arrivals wait here for one another."""
     choices: tuple[Edge, ...] = ()
-    """The transitions among which a person chooses."""
+    """The transitions among which a person or a model chooses."""
 
     @property
     def awaits(self) -> str | None:
@@ -189,7 +190,7 @@ class Graph:
         for node in reversed(ordered):
             node.reach = node.reach_by(*node.outgoing)
             node.is_join = node.join is not JoinMode.XOR_JOIN and node.inputs.bit_count() > 1
-            if node.type is ActivityType.HUMAN and node.split is SplitMode.XOR_SPLIT:
+            if node.type in _CHOOSERS and node.split is SplitMode.XOR_SPLIT:
                 plain = [e for e in node.edges(Trigger.DONE) if e.plain and not e.backward]
                 node.choices = tuple(plain) if len(plain) > 1 else ()
         for node in ordered:

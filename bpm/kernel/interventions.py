@@ -95,6 +95,7 @@ def _lift(run: Run, visit: Visit, stopped: Escalation) -> None:
     if visit.stuck and run.node(visit).config.quorum:
         cancel_the_rest(run, visit)
     visit.escalation, visit.failures, visit.reruns = None, 0, 0
+    visit.allowance += 1
     if stopped.reason in (Reason.RETURN_LIMIT, Reason.BACKWARD_LIMIT):
         run.state.returns.clear()
 

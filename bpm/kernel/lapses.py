@@ -1,4 +1,4 @@
-"""An approval is of the data that was approved: when a person changes that data, it lapses."""
+"""An approval is of the data that was approved: it lapses if a person or an agent changes that."""
 
 from bpm.kernel import splits
 from bpm.kernel.errors import ExpressionError
@@ -34,8 +34,8 @@ def cover_inputs(run: Run, call: Visit) -> None:
     call.covers = tuple(sorted(name for name in read if run.variables.get(name) is not None))
 
 
-def edit(run: Run, visit: Visit, values: Variables, by: str, *, own: bool = True) -> None:
-    """Write a person's values. With `own`, what was signed at this visit can lapse too."""
+def edit(run: Run, visit: Visit, values: Variables, by: str | None, *, own: bool = True) -> None:
+    """Write a person's or an agent's values. With `own`, this visit's signatures can lapse too."""
     changed = run.write(visit, values, by)
     if not (changed and (run.graph.approvals or run.state.approved)):
         return

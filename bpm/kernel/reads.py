@@ -10,6 +10,7 @@ from bpm.kernel.values import Json
 def steps_read(definition: Definition) -> frozenset[str]:
     """The activities whose output a valid definition reads as `steps.ID`."""
     sources = template_expressions(definition.title or "")
+    sources += template_expressions((definition.llm and definition.llm.system) or "")
     sources += [lane.assignee.expression or "" for lane in definition.swim_lanes if lane.assignee]
     sources += _sources(definition)
     return frozenset(step for source in sources if source for step in references(source).steps)
@@ -36,7 +37,10 @@ def expressions_in(config: Config) -> Iterator[tuple[str, str]]:
 def templates_in(config: Config) -> Iterator[tuple[str, str]]:
     """Each template of an activity, after its path within `config`."""
     yield from _texts("at", config.at)
+    yield from _texts("prompt", config.prompt)
+    yield from _texts("system", config.system)
     if config.agent:
+        yield from _texts("agent.system", config.agent.system)
         yield "agent.prompt", config.agent.prompt
     if http := config.http:
         yield from _texts("http", {"url": http.url, "headers": http.headers, "json": http.body})

@@ -12,7 +12,14 @@ from bpm.kernel.rewinding import repeat
 from bpm.kernel.run import Run
 from bpm.kernel.state import Arrival, Queue, Stage, Visit
 from bpm.kernel.values import Json, Variables
-from bpm.kernel.vocabulary import NoMatchPolicy, Reason, SplitMode, Trigger, VisitStatus
+from bpm.kernel.vocabulary import (
+    ActivityType,
+    NoMatchPolicy,
+    Reason,
+    SplitMode,
+    Trigger,
+    VisitStatus,
+)
 
 _STATUS_AFTER = {Trigger.ERROR: VisitStatus.FAILED, Trigger.TIMEOUT: VisitStatus.CANCELLED}
 
@@ -42,6 +49,8 @@ def finish(run: Run, visit: Visit, output: Json = None, trigger: Trigger = Trigg
             return
         if visit.deciders:
             lapses.edit(run, visit, values, visit.deciders[-1], own=False)
+        elif node.type is ActivityType.LLM_AGENT:
+            lapses.edit(run, visit, values, None, own=False)
         else:
             run.write(visit, values)
     route(run, visit)
@@ -75,6 +84,7 @@ def give_up(run: Run, visit: Visit, message: str) -> None:
     """A step has failed for good, and no `error` transition takes it."""
     called = run.node(visit).config.process_def_id
     reason = Reason.CHILD_FAILED if called else Reason.RETRY_EXHAUSTED
+    reason = Reason((visit.output or {}).get("reasonCode", reason))
     visit.trigger = None
     escalate(run, visit, reason, message, Stage.START)
 
@@ -118,7 +128,8 @@ def _report_route(run: Run, edge: Edge) -> None:
     if edge.backward:
         route["routeAction"] = "RETURNED"
     elif edge.source.choices and edge in edge.source.choices:
-        route["routeAction"] = "HUMAN_CHOICE"
+        by_model = edge.source.type is ActivityType.LLM_AGENT
+        route["routeAction"] = "LLM_DISPATCH" if by_model else "HUMAN_CHOICE"
     if edge.trigger is not Trigger.DONE or not edge.plain:
         route["reason"] = edge.condition or ("default" if edge.default else edge.trigger)
     run.emit("flow_route", route)

@@ -80,6 +80,17 @@ class Subscription(Record):
     """None waits for a signal."""
 
 
+class Question(Record):
+    """What an agent waits to hear from a person."""
+
+    call: int
+    tool: str
+    mode: HumanMode
+    text: str = ""
+    arguments: Variables | None = None
+    """Of a tool that is run only if they are approved."""
+
+
 class Visit(Record):
     number: int
     activity: str
@@ -125,6 +136,11 @@ class Visit(Record):
     stand_ins: tuple[str, ...] = ()
     """Named by interventions, where the definition's assignee gave too few people."""
     escalation: Escalation | None = None
+    allowance: int = 0
+    """How often an intervention has given it a fresh one."""
+    conversation: int = 0
+    """The number of its agent's first event."""
+    question: Question | None = None
 
     @property
     def stuck(self) -> bool:
@@ -182,6 +198,7 @@ class Task(Record):
 
     # These matter only while it is live.
     job: int = 0
+    conversation: int = 0
     chase_at: datetime | None = None
     """When its holder is next reminded, or their manager told."""
 
@@ -222,6 +239,13 @@ class Report(Record):
     variables: Variables = {}
     error: str | None = None
     decision: Decision | None = None
+
+    # From an agent.
+    route: str | None = None
+    question: Question | None = None
+    final: Reason | None = None
+    """Trying again would not mend the error."""
+    retry_after: float = 0
 
 
 class Call(Record):

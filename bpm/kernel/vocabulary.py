@@ -21,6 +21,12 @@ class TaskMode(StrEnum):
     EVENT = "EVENT"
 
 
+class LlmMode(StrEnum):
+    SINGLE = "SINGLE"
+    HARNESS = "HARNESS"
+    PROGRESSIVE = "PROGRESSIVE"
+
+
 class HumanMode(StrEnum):
     CONFIRM = "CONFIRM"
     FORM = "FORM"
@@ -191,3 +197,4 @@ class Reason(StrEnum):
     JOIN_STUCK = "JOIN_STUCK"
     NO_ASSIGNEE = "NO_ASSIGNEE"
     CHILD_FAILED = "CHILD_FAILED"
+    STEP_LIMIT = "STEP_LIMIT"

@@ -10,6 +10,8 @@ from bpm.kernel.values import Json, Variables
 DEFAULT_QUEUE = "default"
 CLOCK_QUEUE = "clock"
 """Apart from the rest, so that slow work never delays a timer."""
+MODEL_QUEUE = "models"
+"""Apart from the rest, so that slow model calls delay nothing else."""
 
 
 class Work(Struct):
@@ -26,6 +28,7 @@ class Result(Struct):
 
 class JobKind(StrEnum):
     WORK = "work"
+    AGENT = "agent"
     CLOCK = "clock"
     MATCH = "match"
     """Look for a message that came before the subscription did."""

@@ -47,7 +47,7 @@ class Meter:
 
     def charge(self, tokens_in: int, tokens_out: int) -> None:
         cost = self._endpoint.cost(tokens_in, tokens_out) or Decimal()
-        values = [self._endpoint.tenant_id, _this_month(), tokens_in + tokens_out, cost]
+        values = (self._endpoint.tenant_id, _this_month(), tokens_in + tokens_out, cost)
         with connection.cursor() as cursor:
             cursor.execute(_CHARGE, values)
             [(self._tokens, total)] = cursor.fetchall()

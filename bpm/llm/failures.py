@@ -28,8 +28,8 @@ def named(endpoint: Endpoint) -> Iterator[None]:
     try:
         yield
     except openai.APIStatusError as error:
-        said = error.message.replace(endpoint.key, "…") if endpoint.key else error.message
-        logger.warning("The model %r refused a call: %.500r", endpoint.model, said)
+        said = str(error.body).replace(endpoint.key, "…") if endpoint.key else str(error.body)
+        logger.warning("The model %r gave %d: %.500r", endpoint.model, error.status_code, said)
         raise _by_status(error, endpoint) from None
     except openai.APIConnectionError as error:
         message = _("The AI service did not answer (%(why)s). Try again later.")
@@ -54,7 +54,7 @@ def _by_status(error: openai.APIStatusError, endpoint: Endpoint) -> ModelError:
     if status == 429:
         message = _("The AI service limits how much it is used (429). Try again later.")
         return ModelError(Cause.RATE_LIMITED, message, wait)
-    if status == 413 or (status in (400, 422, 500) and _TOO_LONG.search(error.message)):
+    if status == 413 or (status in (400, 422, 500) and _TOO_LONG.search(str(error.body))):
         return ModelError(Cause.CONTEXT_TOO_LONG, _("The prompt is too long for the AI model."))
     if status >= 500 or status == 408:
         message = _("The AI service is out of order (%(status)d). Try again later.")

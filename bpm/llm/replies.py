@@ -12,6 +12,8 @@ from bpm.llm.errors import Cause, ModelError
 
 MAX_REPLY_CHARACTERS = 500_000
 MAX_TOOL_CALLS = 50
+BYTES_PER_TOKEN = 3
+"""About right for Chinese, and on the safe side for English."""
 
 Hear: TypeAlias = Callable[[str, str], None]
 """Is given `token` or `thinking`, and the piece of text."""
@@ -68,8 +70,7 @@ class _Chunk(Struct):
 
 
 def estimate_tokens(value: Json) -> int:
-    """Three bytes to a token: about right for Chinese, and on the safe side for English."""
-    return len(dumps(value)) // 3 + 1
+    return len(dumps(value)) // BYTES_PER_TOKEN + 1
 
 
 def gather(chunks: Iterable[object], reply: Reply, hear: Hear | None) -> None:

@@ -9,9 +9,9 @@ class RuntimeConfig(AppConfig):
     def ready(self) -> None:
         from bpm.runtime import children, writer
         from bpm.runtime.jobs import doorbell, eager, handlers, running
-        from bpm.runtime.push.doorbell import Doorbell
+        from bpm.runtime.push.doorbell import doorbell as live_push
 
         running.handlers.update(handlers.HANDLERS | children.HANDLERS)
         writer.Eager.reserve, writer.Eager.follow = eager.reserve, eager.follow
         writer.after_commit.append(doorbell.ring)
-        writer.after_commit.append(Doorbell())
+        writer.after_commit.append(live_push)

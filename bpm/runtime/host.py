@@ -117,8 +117,11 @@ def perform(executor: Executor, request: Json, attempt: Attempt) -> Result:
     except Exception as error:
         logger.exception("%s failed in instance %s", attempt.activity_id, attempt.instance_id)
         message = f"{type(error).__name__}: {error}"
-    storable = message[:MAX_ERROR_LENGTH].replace("\0", "").encode(errors="replace").decode()
-    raise WorkFailed(storable)
+    raise WorkFailed(storable(message))
+
+
+def storable(message: str) -> str:
+    return message[:MAX_ERROR_LENGTH].replace("\0", "").encode(errors="replace").decode()
 
 
 def records(rows: Any, kind: type[Record]) -> list[Record]:

@@ -52,6 +52,14 @@ class DraftSerializer(serializers.Serializer[Any]):
     error = TextOrNull()
 
 
+class QuestionSerializer(serializers.Serializer[Any]):
+    """What an agent asks. The answer is a SEND's `comment` and, on an APPROVAL, `decision`."""
+
+    toolName = serializers.CharField(source="tool")
+    text = TextOrNull()
+    arguments = serializers.DictField(allow_null=True, help_text="Exactly what would be run.")
+
+
 class TaskSerializer(OffersSerializer):
     id = serializers.CharField()
     instanceId = serializers.UUIDField(source="instance_id")
@@ -68,6 +76,7 @@ class TaskSerializer(OffersSerializer):
     claimant = TextOrNull(source="record.claimant")
     givenBy = TextOrNull(source="record.given_by", help_text="Who handed it on or asked for it.")
     dueAt = serializers.DateTimeField(source="record.due_at", allow_null=True)
+    question = QuestionSerializer(allow_null=True)
     draft = DraftSerializer(allow_null=True, help_text="Only for whoever holds the task.")
     openedAt = serializers.DateTimeField(source="record.opened_at")
     closedAt = serializers.DateTimeField(source="record.closed_at", allow_null=True)

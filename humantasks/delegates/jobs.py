@@ -1,11 +1,15 @@
 """The job behind a lent task: do the work outside any transaction, and hand back a draft."""
 
+from contextlib import suppress
+from datetime import timedelta
+
 from django.utils.translation import gettext as _
 from msgspec.structs import replace
 
+from bpm.agents.checkpoints import Checkpoints, Postponed
 from bpm.kernel.errors import Conflict, Forbidden, Invalid, WorkFailed
 from bpm.kernel.run import Run
-from bpm.kernel.state import Draft
+from bpm.kernel.state import Draft, Task
 from bpm.kernel.values import Variables, same
 from bpm.kernel.vocabulary import HumanMode, Operation
 from bpm.runtime import host, writer
@@ -19,9 +23,23 @@ from humantasks.mail.notes import in_words_of
 from humantasks.rules.operations import hand_back
 from humantasks.seen import SeenInstance
 
+LOOK_AGAIN_AFTER = timedelta(seconds=15)
+
+
+class _Loan(Checkpoints):
+    streams = False  # A draft is for its lender alone.
+
+    def holder(self, run: Run) -> Task | None:
+        return run.state.tasks.get(self.job.request["task"])
+
+    def postpone(self, run: Run) -> None:
+        job, task = self.job, run.state.tasks[self.job.request["task"]]
+        run.drop_job(task.job)
+        task.job = run.add_job(job.kind, job.request, run.now + LOOK_AGAIN_AFTER, job.queue)
+
 
 def work(job: Claimed, turn: Turn) -> None:
-    with in_words_of(Membership.objects.get(username=job.request["by"])):
+    with in_words_of(Membership.objects.get(username=job.request["by"])), suppress(Postponed):
         try:
             brief = _brief(job)
             _hand_back(job, _draft(job, brief), brief.task.instance)
@@ -53,7 +71,15 @@ def _draft(job: Claimed, brief: Brief) -> Draft:
         attempt.idempotency_key += f"-{job.id.number}"  # Each loan is work of its own.
         draft = skill.draft(brief, skill_id, attempt)
     else:
-        draft = agent.draft(brief)
+        where = {"activityId": task.activity_id, "visit": task.record.visit}
+        head = writer.read(job.tenant_id, job.id.instance_id)[0]  # Checkpoints use theirs up.
+        loan = _Loan(job, head, where | {"lender": job.request["by"]}, task.record.conversation)
+        try:
+            draft = agent.draft(brief, loan)
+        except WorkFailed:
+            loan.save_last()
+            raise
+        loan.save_last()
     if refused := [name for name in draft.variables if name not in brief.writable]:
         message = _("It tried to change what this step may not: %(names)s. Please do it yourself.")
         raise WorkFailed(message % {"names": ", ".join(refused)[: host.MAX_ERROR_LENGTH]})

@@ -10,6 +10,7 @@ from bpm.kernel import interventions, jumping
 from bpm.kernel.values import Variables
 from bpm.kernel.vocabulary import ActivityType, Decision, HumanMode, Mode, Operation, Reason
 from bpm.runtime.journal import events_after
+from humantasks.forms import questions
 from humantasks.forms.operation import Button, OperationForm
 from humantasks.forms.variables import PREFIX
 from humantasks.rules import four_eyes, going_back
@@ -49,8 +50,12 @@ class Send(OperationForm):
             self.suggested = draft.variables
             if draft.via in HELPERS and not draft.error:
                 self.initial["comment"] = draft.comment
-        self.add_editable(task)
-        self.add_route(task.node.choices)
+        if self.visit.question:
+            self.explanation, self.quote = questions.in_words(task.question)
+            self.needs_comment = task.human_mode is HumanMode.FORM
+        else:
+            self.add_editable(task)
+            self.add_route(task.node.choices)
         self.keep_draft(task.id)
         if self.visit.resubmit:
             self.explanation = _("It was sent back to you. Change what is needed and submit it.")

@@ -6,10 +6,11 @@ Redis another process has none.
 
 import asyncio
 import re
+import time
 from collections.abc import AsyncGenerator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import TypedDict, TypeVar
+from typing import NotRequired, TypedDict, TypeVar
 
 from channels.db import database_sync_to_async
 from django.db.models import Count
@@ -21,7 +22,7 @@ from bpm.kernel.values import Variables
 from bpm.kernel.vocabulary import ENDED
 from bpm.runtime.journal import events_after
 from bpm.runtime.push import keys
-from bpm.runtime.push.hub import hub
+from bpm.runtime.push.hub import Listener, hub
 from bpm.tenants.directory import Caller
 from bpm.tenants.scope import tenant_scope
 from humantasks import inbox, services
@@ -42,7 +43,8 @@ Answer = TypeVar("Answer")
 
 
 class Message(TypedDict):
-    id: int
+    id: NotRequired[int]
+    """An event that is not stored has none."""
     event: str
     data: Variables
 
@@ -68,27 +70,41 @@ async def instance_events(
     """Batches of events until the instance's last. An empty one says that nothing has happened."""
     head = instance.head
     with hub.listen(head.tenant_id, {keys.instance(head.id)}) as listener:
+        yield [Message(event="connected", data={"processInstId": instance.id})]
         while True:
-            instance, batch = await read(partial(_next_events, request, instance, after))
-            yield batch
+            instance, batch, hides = await read(partial(_next_events, request, instance, after))
+            yield _said(listener, hides=hides) + batch
             after += len(batch)
             if after < instance.head.last_event:
                 continue
             if instance.status in ENDED:
                 return
-            await listener.wait(EVENTS_RECHECK_SECONDS)
+            recheck, rung = time.monotonic() + EVENTS_RECHECK_SECONDS, False
+            while not rung and (left := recheck - time.monotonic()) > 0:
+                rung = await listener.wait(left)
+                # After a commit, what is hidden is read again before anything is sent.
+                if not rung and (said := _said(listener, hides=hides)):
+                    yield said
+
+
+def _said(listener: Listener, *, hides: bool) -> list[Message]:
+    """A model's words as it writes them. They may quote anything, so not where some is hidden."""
+    said = [Message(event=name, data=data) for _, name, data in listener.said]
+    listener.said.clear()
+    return [] if hides else said
 
 
 def _next_events(
     request: HttpRequest, earlier: SeenInstance, after: int
-) -> tuple[SeenInstance, list[Message]]:
+) -> tuple[SeenInstance, list[Message], bool]:
     caller = current_caller(request, earlier.head.tenant_id)
     instance = services.get_instance(caller, earlier.id)
     # No further than the state that was just read: it decides what is hidden.
     count = min(BATCH, instance.head.last_event - after)
     with tenant_scope(caller.tenant_id):
         events = events_after(instance.id, after, count) if count > 0 else []
-    return instance, [Message(id=e.number, event=e.name, data=present(instance, e)) for e in events]
+    batch = [Message(id=e.number, event=e.name, data=present(instance, e)) for e in events]
+    return instance, batch, bool(instance.hidden)
 
 
 async def inbox_changes(request: HttpRequest, caller: Caller) -> AsyncGenerator[list[Variables]]:

@@ -30,7 +30,8 @@ async def _frames(feed: AsyncGenerator[list[Message]]) -> AsyncGenerator[bytes]:
 
 def _frame(message: Message) -> bytes:
     name, data = message["event"].encode(), encode(message["data"])
-    return b"id: %d\nevent: %b\ndata: %b\n\n" % (message["id"], name, data)
+    number = b"id: %d\n" % message["id"] if "id" in message else b""
+    return b"%bevent: %b\ndata: %b\n\n" % (number, name, data)
 
 
 _held_back: ContextVar[list[EventStream]] = ContextVar("held_back")

@@ -52,6 +52,7 @@ def _needs_only_a_yes(task: SeenTask) -> bool:
     node, variables = task.node, task.instance.head.variables
     return (
         task.human_mode is HumanMode.APPROVAL
+        and node.is_approval  # An agent's question has to be read.
         and not task.record.lender
         and len(node.choices) < 2
         and all(variables.get(name) is not None for name in node.config.form.edit)

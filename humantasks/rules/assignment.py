@@ -1,4 +1,4 @@
-"""Who gets the tasks of a HUMAN visit."""
+"""Who gets the tasks of a HUMAN visit, or an agent's question."""
 
 from bpm.kernel.document import Assignee, Quorum
 from bpm.kernel.errors import ExpressionError
@@ -15,7 +15,10 @@ MAX_SEATS = 500
 
 def staff(run: Run, visit: Visit) -> None:
     node, directory = run.node(visit), run.host.directory
-    assignee, signing = node.assignee or Assignee(), node.config.signing
+    assignee, signing = (
+        node.assignee or Assignee(requester=bool(visit.question)),
+        node.config.signing,
+    )
     barred = tuple(sorted(four_eyes.barred(run, visit)))
     asked = [name for name in dict.fromkeys(named(run, visit, assignee)) if name not in barred]
     stand_ins = [name for name in visit.stand_ins if name not in barred]

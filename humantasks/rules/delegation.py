@@ -2,13 +2,12 @@
 
 from bpm.kernel.state import Draft
 from bpm.kernel.vocabulary import HumanMode, Mode, Operation, TaskStatus
+from bpm.kernel.work import MODEL_QUEUE
 from humantasks.rules import holding, seats
 from humantasks.rules.acts import invalid
 from humantasks.rules.deeds import Deed
 
 JOB_KIND = "delegation"
-MODEL_QUEUE = "models"
-"""Apart from the rest, so that slow model calls delay nothing else."""
 
 
 def to_person(deed: Deed) -> None:
@@ -70,7 +69,7 @@ def release(deed: Deed) -> None:
 
 def _lend(deed: Deed, **details: object) -> None:
     _take(deed, deed.report(**details))
-    deed.task.draft = None
+    deed.task.draft, deed.task.conversation = None, 0
     deed.run.set_task(deed.task, TaskStatus.LENT)
 
 

@@ -5,10 +5,16 @@ from bpm.kernel.run import Run
 from bpm.kernel.state import Visit
 
 
+def is_approval(run: Run, visit: Visit) -> bool:
+    """An agent's call that waits for approval is one too."""
+    asks = visit.question is not None and visit.question.arguments is not None
+    return asks or run.node(visit).is_approval
+
+
 def barred(run: Run, visit: Visit) -> set[str]:
     node = run.node(visit)
     names = set()
-    if node.is_approval and not node.config.allow_self_approval:
+    if is_approval(run, visit) and not node.config.allow_self_approval:
         names.add(run.state.requester)
     if others := _kept_apart(run, node):
         for other in run.standing().values():

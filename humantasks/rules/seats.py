@@ -16,6 +16,8 @@ def add(run: Run, visit: Visit, status: TaskStatus, **seat: Json) -> Task:
     if visit.escalation:
         mode = HumanMode.EXCEPTION_INTERVENTION
         seat["reason"] = visit.escalation.reason
+    elif visit.question:
+        mode = visit.question.mode
     else:
         default = HumanMode.FORM if visit.resubmit else HumanMode.CONFIRM
         mode = run.node(visit).activity.human_mode or default

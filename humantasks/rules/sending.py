@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from bpm.kernel import interventions, jumping, splits, withdrawing
+from bpm.kernel import activities, agents, interventions, jumping, splits, withdrawing
 from bpm.kernel.graph import Edge
 from bpm.kernel.routing import finish
 from bpm.kernel.state import Escalation
@@ -24,6 +24,9 @@ def send(deed: Deed) -> None:
         task.decision = act.decision
     elif act.decision is Decision.REJECT:
         raise invalid("decision", "This task is not an approval, so it cannot be rejected.")
+    if visit.question:
+        _answer(deed)
+        return
     if task.decision is not Decision.REJECT and (node.choices or act.route):
         ways = node.choices or node.edges(Trigger.DONE)[:1]
         visit.route = _chosen(ways, act.route).target.id
@@ -73,7 +76,7 @@ def intervene(deed: Deed) -> None:
             raise invalid("to", successors.NOT_A_MEMBER)
         if to in four_eyes.barred(run, visit):
             raise invalid("to", successors.SECOND_PAIR)
-        if to == deed.person.username and run.node(visit).is_approval:
+        if to == deed.person.username and four_eyes.is_approval(run, visit):
             raise invalid("to", successors.NOT_TO_ONESELF)
         visit.stand_ins += (to,)
     deed.close(to=to)
@@ -89,6 +92,15 @@ def _sign(deed: Deed, **details: object) -> None:
     signing.sign(run, visit, deed.task, deed.act.variables)
     if Operation.WITHDRAW in run.node(visit).config.operations:
         withdrawing.allow(run, visit)
+
+
+def _answer(deed: Deed) -> None:
+    """The agent goes on, whatever the answer. Nothing but the comment reaches it."""
+    if deed.task.mode is HumanMode.FORM and not deed.act.comment.strip():
+        raise invalid("comment", "Write your answer.")
+    deed.close()
+    agents.answered(deed.run, deed.visit, deed.task)
+    activities.start(deed.run, deed.visit)
 
 
 def _go_on(deed: Deed, stopped: Escalation) -> None:

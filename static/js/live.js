@@ -23,6 +23,7 @@ function listen(element, failures = 0) {
   };
   socket.onmessage = (message) => {
     const { id, event } = JSON.parse(message.data);
+    if (["connected", "token", "thinking"].includes(event)) return; // Nothing has changed.
     if (id) {
       url.searchParams.set("after", id);
       element.dataset.socket = url.pathname + url.search;

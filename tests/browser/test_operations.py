@@ -1,16 +1,14 @@
 """Each operation, done with the mouse on the request page. All share one server and one browser."""
 
-import json
 import shutil
-import threading
 from contextlib import ExitStack
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.flows import approval, flow, human
 from tests.live import separate_product
+from tests.scripted_model import serving
 
 SKILLS = """
 from bpm.skills import skill
@@ -20,20 +18,6 @@ def price_check(amount):
     return {"amount": amount - 50, "comment": "Cheaper in the catalogue"}
 """
 SCHEMA = {"type": "object", "properties": {"amount": {"type": "number", "x-currency": "EUR"}}}
-
-
-class Model(BaseHTTPRequestHandler):
-    def do_POST(self):
-        self.rfile.read(int(self.headers["Content-Length"]))
-        draft = {"decision": "approve", "comment": "Within the budget", "variables": {}}
-        choice = {"finish_reason": "stop", "message": {"content": json.dumps(draft)}}
-        self.send_response(200)
-        self.send_header("Content-Type", "application/json")
-        self.end_headers()
-        self.wfile.write(json.dumps({"choices": [choice]}).encode())
-
-    def log_message(self, *args):
-        pass
 
 
 class Office:
@@ -69,14 +53,13 @@ def office(tmp_path_factory):
     home = tmp_path_factory.mktemp("operations")
     (home / "shop_skills.py").write_text(SKILLS)
     with ExitStack() as stack:
-        model = stack.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), Model))
-        threading.Thread(target=model.serve_forever, args=[0.02], daemon=True).start()
-        stack.callback(model.shutdown)
+        model = stack.enter_context(serving())
+        model.will({"decision": "approve", "comment": "Within the budget", "variables": {}})
         settings = {
             "PYTHONPATH": str(home),
             "OODER_SKILLS": "shop_skills",
             "OODER_MODEL": "stand-in",
-            "OPENAI_BASE_URL": f"http://127.0.0.1:{model.server_port}/v1",
+            "OPENAI_BASE_URL": model.url,
         }
         product = stack.enter_context(separate_product(home, **settings))
         chromium = stack.enter_context(sync_playwright()).chromium

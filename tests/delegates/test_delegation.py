@@ -1,16 +1,19 @@
 """Bob lends his approval to a model, over real HTTP, or to a skill."""
 
-import json
-import threading
 from decimal import Decimal
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
 from bpm.runtime.jobs.running import run_due_jobs
+from bpm.runtime.journal import events_after
 from bpm.skills import skill
+from bpm.tenants.scope import tenant_scope
+from humantasks.events import present
 from ooder.api import Actor
 from tests.flows import approval, flow, gateway, human
+from tests.scripted_model import Status, Streamed, calls, says
+
+AT_ONCE = {"Retry-After-Ms": "1"}
 
 SCHEMA = {"properties": {"amount": {"type": "number"}, "limit": {"type": "number", "minimum": 0.5}}}
 meanwhile = []
@@ -28,41 +31,15 @@ def echo(**variables):
     return {"comment": " ".join(sorted(variables))}
 
 
+@skill("lent_rate")
+def rate(amount: int):
+    return {"rate": amount * 100 + 17}
+
+
 skill("lent_nosy")(lambda salary: None)
 skill("lent_greedy")(lambda: {"decision": "approve", "amount": 1})
 skill("lent_vague")(lambda: {"decision": "perhaps"})
 skill("lent_broken")(lambda: {"limit": 1 / 0})
-
-
-class ScriptedModel(BaseHTTPRequestHandler):
-    def do_POST(self):
-        server = self.server
-        server.calls.append(self.rfile.read(int(self.headers["Content-Length"])).decode())
-        status, body = server.answers.pop(0) if len(server.answers) > 1 else server.answers[0]
-        self.send_response(status)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Retry-After-Ms", "1")
-        self.end_headers()
-        self.wfile.write(json.dumps(body).encode())
-
-    def log_message(self, *args):
-        pass
-
-
-def says(content, finish="stop", **message):
-    text = content if isinstance(content, str) else json.dumps(content)
-    return 200, {"choices": [{"finish_reason": finish, "message": {"content": text, **message}}]}
-
-
-@pytest.fixture
-def model(settings):
-    with HTTPServer(("127.0.0.1", 0), ScriptedModel) as server:
-        server.calls, server.answers = [], [says({"comment": "Fine", "decision": "approve"})]
-        settings.OPENAI_BASE_URL = f"http://127.0.0.1:{server.server_port}/v1"
-        settings.OODER_MODEL, settings.OPENAI_API_KEY = "small", ""
-        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-        yield server
-        server.shutdown()
 
 
 def lend(skill_id=None, *paths, **config):
@@ -92,14 +69,14 @@ def draft_of(task):
 
 def test_the_model_reads_what_bob_may_and_hands_him_a_draft(acme, model):
     answer = {"comment": "Fine", "decision": "approve", "variables": {"limit": 0.7}}
-    model.answers = [(503, {}), says(answer)]
+    model.answers = [Status(503, headers=AT_ONCE), says(answer)]
     task = lend(agent={"prompt": "Is {{ amount }} fair?", "model": "large"})
     draft = draft_of(task)
     assert (draft.decision, draft.comment, draft.error) == ("approve", "Fine", None)
     assert draft.variables == {"limit": Decimal("0.7")}
     assert "limit" not in Actor("acme", "ann").instance(task.instance_id).variables
-    call = model.calls[-1]
-    assert json.loads(call)["model"] == "large"
+    call = model.heard()
+    assert model.calls[-1]["model"] == "large"
     assert "Is 40 fair?" in call
     assert "Be strict" in call
     assert "98765" not in call
@@ -108,14 +85,14 @@ def test_the_model_reads_what_bob_may_and_hands_him_a_draft(acme, model):
 @pytest.mark.parametrize(
     ("answer", "cause"),
     [
-        ((401, {"error": {"message": "Bad key sk-123"}}), "OPENAI_API_KEY"),
-        ((404, {}), "no model “small”"),
-        ((500, {}), "Try again later"),
-        ((200, {"hello": 1}), "OPENAI_BASE_URL"),
-        (says("", refusal="No"), "declined"),
+        (Status(401, {"error": {"message": "Bad key sk-123"}}), "OPENAI_API_KEY"),
+        (Status(404), "no model “small”"),
+        (Status(500, headers=AT_ONCE), "Try again later"),
+        (Status(200, {"hello": 1}), "OPENAI_BASE_URL"),
+        (Streamed([{"refusal": "No"}]), "declined"),
         (says('{"comm', finish="length"), "cut off"),
         (says("Looks fine to me"), "could not be read"),
-        (says({"comment": "\0", "decision": "approve"}), "could not be read"),
+        (says({"comment": "\0", "decision": "approve"}), "NUL"),
         (says({"comment": "", "decision": "approve", "variables": {"amount": 1}}), "amount"),
         (says({"comment": "", "decision": "approve", "variables": {"limit": "x"}}), "limit"),
     ],
@@ -126,6 +103,18 @@ def test_a_failure_comes_back_with_its_cause_and_decides_nothing(acme, model, an
     assert cause in draft.error
     assert "sk-123" not in draft.error
     assert (draft.decision, draft.variables) == (None, {})
+
+
+def test_the_agent_uses_tools_and_the_requester_cannot_read_how(acme, model):
+    model.will(calls("lent_rate", amount=40), {"comment": "Rate is fine", "decision": "approve"})
+    task = lend(agent={"tools": ["lent_rate"]})
+    assert draft_of(task).comment == "Rate is fine"
+    assert "4017" in model.heard()
+    with tenant_scope(acme.id):
+        events = events_after(task.instance_id, 0, 100)
+    seen = {name: Actor("acme", name).instance(task.instance_id) for name in ("ann", "root")}
+    told = {name: str([present(seen[name], event) for event in events]) for name in seen}
+    assert ("4017" in told["ann"], "4017" in told["root"]) == (False, True)
 
 
 def test_with_no_model_it_says_what_to_set(acme, settings):

@@ -144,7 +144,7 @@ def service(**http):
         (around(human(form={"edits": []})), "Did you mean `edit`?"),
         (around(human() | {"timeout": "PT1H"}), "Move it into `config`"),
         (around(step("HUMANE")), "Found `HUMANE`, but expected one of"),
-        (around(step("LLM_CALL")), "`LLM_AGENT` is not supported"),
+        (around(step("LLM_CALL")), "an LLM_AGENT needs it"),
         (around(human(signing={"quorum": 0})), "{quorum: N}"),
         (around(human(signing={"quorum": 2})), "exceeds the 1 assigned"),
         (around(human(assign={"a": "1"})), "config.assign: This does not apply to a HUMAN"),

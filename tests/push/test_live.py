@@ -109,7 +109,8 @@ def test_the_requester_watches_a_request_to_its_end(company, stand_in):
         seen = [next(events)]
         company.operate("bob", case, decision="approve")
         seen += events
-        pushed = [json.loads(text) for text in connection]
+        greeting, *pushed = (json.loads(text) for text in connection)
+    assert greeting == {"event": "connected", "data": {"processInstId": case}}
     assert [event["id"] for event in seen] == list(range(1, len(seen) + 1))
     assert (seen[0]["event"], seen[-1]["event"]) == ("flow_start", "flow_complete")
     assert [(e["id"], e["event"]) for e in pushed] == [(e["id"], e["event"]) for e in seen[2:]]

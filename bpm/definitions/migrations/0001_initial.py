@@ -65,6 +65,14 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "llm",
+                    bpm.definitions.models.YamlField(
+                        blank=True,
+                        help_text="What agents inherit, such as model: fast",
+                        verbose_name="agents' settings",
+                    ),
+                ),
+                (
                     "published_fingerprint",
                     models.CharField(blank=True, editable=False, max_length=64),
                 ),
@@ -208,6 +216,19 @@ class Migration(migrations.Migration):
                         ],
                         max_length=32,
                         verbose_name="human mode",
+                    ),
+                ),
+                (
+                    "llm_mode",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("SINGLE", "SINGLE"),
+                            ("HARNESS", "HARNESS"),
+                            ("PROGRESSIVE", "PROGRESSIVE"),
+                        ],
+                        max_length=32,
+                        verbose_name="agent mode",
                     ),
                 ),
                 (

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from bpm.kernel.document import Activity, Definition, Part, Quorum
 from bpm.kernel.reads import expressions_in, templates_in
+from bpm.kernel.validation.agents import check_agent, check_tools
 from bpm.kernel.validation.kinds import ALWAYS, kind_of
 from bpm.kernel.validation.review import Node, Review
 from bpm.kernel.validation.times import check_times
@@ -26,8 +27,10 @@ def check_activity(node: Node, definition: Definition, review: Review) -> None:
     if (called := config.process_def_id) and called != definition.process_def_id:
         names, to_add = review.known.processes, review.known.to_add_a_process
         review.exists(place.at("processDefId"), "published process", called, names, to_add)
-    if node.type is ActivityType.TASK:
+    if node.type in (ActivityType.TASK, ActivityType.LLM_AGENT) or config.agent:
         check_work(node, review)
+    if node.type is ActivityType.LLM_AGENT:
+        check_agent(node, review)
     if config.copy_to:
         review.assignee(place.at("copyTo"), config.copy_to)
     if node.type is ActivityType.HUMAN:
@@ -46,12 +49,6 @@ def _given(part: Part) -> Iterator[str]:
 def _check_kind(node: Node, review: Review) -> None:
     activity = node.activity
     kind = kind_of(activity)
-    if kind is None:
-        review.fault(
-            node.place.at("activityType"),
-            f"{quote(activity.activity_type)} is not supported. Use a TASK that calls the model.",
-        )
-        return
     given = dict.fromkeys(_given(activity), node.place)
     given |= {name: node.place.at("config") for name in _given(activity.config)}
     for name, place in given.items():
@@ -123,6 +120,8 @@ def _check_powers(node: Node, review: Review) -> None:
         )
     if Operation.DELEGATE_H2T in config.operations and not config.skills:
         review.fault(place.at("skills"), "`DELEGATE_H2T` needs the skills to offer. List them.")
+    if config.agent:
+        check_tools(config.agent.tools, place.at("agent"), review)
     for skill_id in config.skills:
         review.exists(place.at("skills"), "skill", skill_id, review.known.skills)
     if config.due and config.due.reassign and not config.due.escalate_after:

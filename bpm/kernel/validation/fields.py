@@ -20,6 +20,8 @@ _EXPECTED = {
     "int_type": "a whole number",
     "int_parsing": "a whole number",
     "int_from_float": "a whole number",
+    "decimal_type": "a number",
+    "decimal_parsing": "a number",
     "list_type": "a list, as in [a, b]",
     "dict_type": "an object of named fields",
     "model_type": "an object of named fields",
@@ -68,8 +70,8 @@ def _word(
 
 
 def _mend(model: type[Part], where: tuple[int | str, ...], review: Review) -> str:
-    for step in where[:-1]:
-        annotation = _fields(model)[str(step)]
+    for step in (step for step in where[:-1] if isinstance(step, str)):
+        annotation = _fields(model)[step]
         model = next(iter(get_args(annotation)), annotation)
     name = str(where[-1])
     if model is Activity and name in _fields(Config):

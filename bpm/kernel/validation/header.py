@@ -25,6 +25,8 @@ def check_header(definition: Definition, review: Review) -> None:
             review.assignee(place.at("assignee"), lane.assignee)
             if lane.assignee.expression:
                 review.expression(place.at("assignee.expression"), lane.assignee.expression)
+    if definition.llm and definition.llm.system:
+        review.template(_TOP.at("llm.system"), definition.llm.system)
     if definition.title:
         _check_title(definition.title, review)
     if definition.variables is not None:

@@ -31,8 +31,15 @@ _HUMAN = (
     *("distinctFrom", "approves", "specialSendTargets", "due"),
     *("agent", "skills", "delegateDecides"),
 )
+_AGENT = (
+    *_STEP,
+    *("llmMode", "model", "system", "temperature", "maxSteps", "tokenBudget", "costBudget"),
+    *("contextTokens", "inputs", "tools", "outputSchema", "checks", "maxRounds"),
+    *("assignee", "allowSelfApproval"),
+)
 
 _BY_TYPE = {
+    ActivityType.LLM_AGENT: Kind("an LLM_AGENT", ("prompt",), _AGENT),
     ActivityType.START: Kind("a START", takes=_START),
     ActivityType.END: Kind("an END", takes=(*_JOIN, "mandatory", "outcome", "terminate")),
     ActivityType.HUMAN: Kind("a HUMAN activity", takes=_HUMAN),
@@ -62,8 +69,7 @@ _BY_SCHEDULE = Kind("a START by a schedule", ("cron",), (*_START, "timeZone", "w
 _NESTED = Kind("a SUBPROCESS with its own graph", ("activities", "transitions"), _STEP)
 
 
-def kind_of(activity: Activity) -> Kind | None:
-    """None for a type that the engine cannot run."""
+def kind_of(activity: Activity) -> Kind:
     config = activity.config
     match activity.activity_type:
         case ActivityType.START if config.cron or config.event_type is EventType.TIMER:
@@ -81,4 +87,4 @@ def kind_of(activity: Activity) -> Kind | None:
             return _BY_EVENT_TYPE[config.event_type]
         case ActivityType.SUBPROCESS if config.activities:
             return _NESTED
-    return _BY_TYPE.get(activity.activity_type)
+    return _BY_TYPE[activity.activity_type]

@@ -16,7 +16,7 @@ from bpm.kernel.wording import listing, quote
 
 _COMES_FROM = {
     Trigger.REJECT: "an APPROVAL or a CALL_ACTIVITY",
-    Trigger.ERROR: "a TASK with a `taskMode`, a SUBPROCESS or a CALL_ACTIVITY",
+    Trigger.ERROR: "a TASK with a `taskMode`, an LLM_AGENT, a SUBPROCESS or a CALL_ACTIVITY",
     Trigger.TIMEOUT: "an activity with `config.timeout`",
     Trigger.EVENT: "an AGENT_EVENT",
 }
@@ -109,8 +109,8 @@ def _produces(activity: Activity, trigger: Trigger) -> bool:
         case Trigger.REJECT:
             return calls or activity.human_mode is HumanMode.APPROVAL
         case Trigger.ERROR:
-            nests = activity.activity_type is ActivityType.SUBPROCESS
-            return calls or nests or activity.task_mode is not None
+            works = activity.activity_type in (ActivityType.SUBPROCESS, ActivityType.LLM_AGENT)
+            return calls or works or activity.task_mode is not None
         case Trigger.TIMEOUT:
             return activity.config.timeout is not None
         case Trigger.EVENT:

@@ -24,6 +24,7 @@ _SUCCESSORS = {
     "SCRIPT": {"activityType": "TASK", "taskMode": "SCRIPT"},
     "SCHEDULED_TRIGGER": {"activityType": "AGENT_EVENT"},
 }
+_ALIASES = {"modelName": "model", "modelId": "model", "message": "prompt", "input": "prompt"}
 _STAND_IN = "?"
 
 
@@ -118,6 +119,9 @@ def modernise(fields: dict[str, Json]) -> dict[str, Json]:
     if isinstance(config := fields.setdefault("config", {}), dict):
         if written == "SCHEDULED_TRIGGER":
             config.setdefault("eventType", "timer")
+        for alias, name in _ALIASES.items() if successor["activityType"] == "LLM_AGENT" else ():
+            if alias in config and name not in config:
+                config[name] = config.pop(alias)
         if "taskMode" in config and "taskMode" not in fields:
             fields["taskMode"] = config.pop("taskMode")
     return fields

@@ -14,7 +14,7 @@ from channels.layers import get_channel_layer
 from django.conf import settings
 
 from bpm.runtime.push import keys
-from bpm.runtime.push.hub import hub
+from bpm.runtime.push.hub import Passing, hub
 from bpm.runtime.writer import Commit
 
 logger = logging.getLogger(__name__)
@@ -41,6 +41,7 @@ class Doorbell:
     def _reset(self) -> None:
         self._lock = threading.Lock()
         self._pending: defaultdict[int, set[str]] = defaultdict(set)
+        self._said: defaultdict[int, list[Passing]] = defaultdict(list)
         self._rung = threading.Event()
         self._thread: threading.Thread | None = None
         self._exiting = self._failing = False
@@ -54,11 +55,22 @@ class Doorbell:
         moved = [keys.person(t.holder) if t.holder else keys.role(t.role) for t in tasks]
         moved += keys.instance(head.id), keys.person(head.requester)
         with self._lock:
-            if not self._pending:
-                self._rung.set()
+            self._wake()
             self._pending[head.tenant_id].update(moved)
-            if not self._thread:
-                self._start()
+
+    def say(self, tenant_id: int, passing: Passing) -> None:
+        """Send what is never stored to those who listen now."""
+        if self._shared or hub.loop:
+            with self._lock:
+                self._wake()
+                self._pending.setdefault(tenant_id, set())
+                self._said[tenant_id].append(passing)
+
+    def _wake(self) -> None:
+        if not self._pending:
+            self._rung.set()
+        if not self._thread:
+            self._start()
 
     def flush(self) -> None:
         """Publish what is left, and stop. Without this, a short script would go unheard."""
@@ -85,24 +97,29 @@ class Doorbell:
                     self._rung.clear()
                     exiting = self._exiting
                     batch, self._pending = self._pending, defaultdict(set)
+                    said, self._said = self._said, defaultdict(list)
                 if self._shared:
-                    runner.run(self._publish(batch))
+                    runner.run(self._publish(batch, said))
                 elif hub.loop and hub.loop.is_running():
                     # The in-memory layer wakes nobody across threads.
-                    asyncio.run_coroutine_threadsafe(self._publish(batch), hub.loop)
+                    asyncio.run_coroutine_threadsafe(self._publish(batch, said), hub.loop)
                 if exiting:
                     return
                 time.sleep(REST_AFTER_FAILURE_SECONDS if self._failing else BATCH_SECONDS)
 
-    async def _publish(self, batch: dict[int, set[str]]) -> None:
+    async def _publish(self, batch: dict[int, set[str]], said: dict[int, list[Passing]]) -> None:
         try:
             layer = get_channel_layer()
             async with asyncio.timeout(PUBLISH_SECONDS):
                 for tenant_id, moved in batch.items():
-                    await layer.group_send(keys.group(tenant_id), {"keys": list(moved)})
+                    message = {"keys": list(moved), "said": said.get(tenant_id, [])}
+                    await layer.group_send(keys.group(tenant_id), message)
         except Exception as error:  # noqa: BLE001 - Listeners also look by themselves.
             if not self._failing:
                 logger.warning("Live push is delayed until Redis is back: %r", error)
             self._failing = True
         else:
             self._failing = False
+
+
+doorbell = Doorbell()

@@ -2,9 +2,10 @@
 
 import asyncio
 import logging
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from typing import Any, TypeAlias
 
 from channels.layers import get_channel_layer
 
@@ -15,19 +16,36 @@ logger = logging.getLogger(__name__)
 RENEW_SECONDS = 3600
 """The in-memory layer forgets a group's members after a day."""
 RETRY_SECONDS = 3
+MAX_UNREAD = 5000
+
+Passing: TypeAlias = tuple[str, str, dict[str, Any]]
+"""An event that is not stored: the key that hears it, its name and its data."""
 
 
 class Listener:
     def __init__(self) -> None:
-        self.rung = asyncio.Event()
+        self.said: deque[Passing] = deque(maxlen=MAX_UNREAD)
+        self._woken = asyncio.Event()
+        self._rung = False
+
+    def ring(self) -> None:
+        self._rung = True
+        self._woken.set()
+
+    def tell(self, passing: Passing) -> None:
+        self.said.append(passing)
+        self._woken.set()
 
     async def wait(self, seconds: float) -> bool:
-        """Whether the bell has rung since the last call, or rings within this time."""
+        """Whether the bell has rung since the last call, or rings within this time.
+
+        Anything that is said ends the wait too.
+        """
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
-                await self.rung.wait()
-        rung = self.rung.is_set()
-        self.rung.clear()
+                await self._woken.wait()
+        rung, self._rung = self._rung, False
+        self._woken.clear()
         return rung
 
 
@@ -53,14 +71,18 @@ class _Subscription:
             await layer.group_add(self._group, channel)
             self._ring(self.listeners)  # For whatever moved before the subscription stood.
             while True:
-                self._ring((await layer.receive(channel))["keys"])
+                message = await layer.receive(channel)
+                for passing in message["said"]:
+                    for listener in self.listeners.get(passing[0], ()):
+                        listener.tell(passing)
+                self._ring(message["keys"])
         finally:
             await layer.group_discard(self._group, channel)
 
     def _ring(self, keys: Iterable[str]) -> None:
         for key in keys:
             for listener in self.listeners.get(key, ()):
-                listener.rung.set()
+                listener.ring()
 
 
 class Hub:

@@ -1,0 +1,84 @@
+"""An LLM_AGENT's visit: what the agent is given, its questions to people, and how it ends.
+
+Its conversation is in the journal. Each job picks that up where the last one left it.
+"""
+
+from datetime import timedelta
+
+from bpm.kernel import attempts
+from bpm.kernel.document import Definition, LlmSettings
+from bpm.kernel.expressions import render
+from bpm.kernel.graph import Node
+from bpm.kernel.guards import escalate
+from bpm.kernel.routing import evaluate_all, finish
+from bpm.kernel.run import Run
+from bpm.kernel.state import Question, Report, Stage, Task, Visit
+from bpm.kernel.vocabulary import Decision, Reason, Trigger, VisitStatus
+from bpm.kernel.work import MODEL_QUEUE, JobKind
+
+
+def settings_of(own: LlmSettings, definition: Definition) -> LlmSettings:
+    """What an agent does not set, it takes from its process."""
+    given = {name: getattr(own, name) for name in LlmSettings.model_fields}
+    update = {name: value for name, value in given.items() if value is not None}
+    return (definition.llm or LlmSettings()).model_copy(update=update)
+
+
+def begin(run: Run, visit: Visit, node: Node) -> None:
+    config = node.config
+    names = run.names(visit)
+    inputs = evaluate_all(config.inputs, names)
+    names = {**names, **inputs}
+    brief = {
+        "system": render(settings_of(config, run.graph.definition).system or "", names),
+        "prompt": render(config.prompt or "", names),
+        "inputs": inputs,
+        "allowance": visit.allowance,
+    }
+    visit.question = None
+    request = {"visit": visit.number, "brief": brief}
+    visit.job = run.add_job(JobKind.AGENT, request, queue=MODEL_QUEUE)
+    run.mark(visit, VisitStatus.RUNNING)
+
+
+def ask(run: Run, visit: Visit, question: Question) -> None:
+    """The agent's job is over, and the visit waits for a person."""
+    if run.state.unattended:
+        message = "The agent needs a person, and an unattended run has none."
+        escalate(run, visit, Reason.NO_ASSIGNEE, message, Stage.START)
+        return
+    visit.question = question
+    asked = {"toolName": question.tool, "question": question.text, "arguments": question.arguments}
+    _report(run, visit, "asked", **asked)
+    run.mark(visit, VisitStatus.PAUSED)
+    run.host.humans.staff(run, visit)
+
+
+def answered(run: Run, visit: Visit, task: Task) -> None:
+    """Record the answer and close the seats. The caller then starts the visit again."""
+    approved = task.decision is not Decision.REJECT
+    _report(run, visit, "answered", by=task.actor, approved=approved, answer=task.comment)
+    timers = visit.timers
+    run.release(visit)
+    visit.timers = timers
+
+
+def receive(run: Run, visit: Visit, report: Report) -> None:
+    if report.question:
+        ask(run, visit, report.question)
+    elif report.error is None:
+        visit.route = report.route
+        if visit.index is not None:
+            run.live[visit.scope].route = report.route
+        finish(run, visit, report.output)
+    elif report.final:
+        finish(run, visit, {"error": report.error, "reasonCode": report.final}, Trigger.ERROR)
+    else:
+        attempts.fail(run, visit, report.error, timedelta(seconds=report.retry_after))
+
+
+def _report(run: Run, visit: Visit, phase: str, **details: object) -> None:
+    assert visit.question
+    where = {"activityId": visit.activity, "visit": visit.number}
+    call = {"conversation": visit.conversation, "call": visit.question.call, "phase": phase}
+    run.emit("human_confirm", where | call | details)
