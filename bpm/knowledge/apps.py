@@ -1,5 +1,15 @@
+from datetime import timedelta
+
 from django.apps import AppConfig
+from django.utils.translation import gettext_lazy as _
 
 
 class KnowledgeConfig(AppConfig):
     name = "bpm.knowledge"
+    verbose_name = _("Knowledge")
+
+    def ready(self) -> None:
+        from bpm.knowledge import embedding
+        from bpm.runtime.jobs import duties
+
+        duties.register(embedding.embed_due, every=timedelta(seconds=10))

@@ -7,8 +7,9 @@ class ToolsConfig(AppConfig):
     def ready(self) -> None:
         from bpm.tools.base import toolboxes
         from bpm.tools.files import Files
+        from bpm.tools.knowledge import Knowledge
         from bpm.tools.mcp.toolbox import McpServers
         from bpm.tools.services import Services
         from bpm.tools.skills import Skills
 
-        toolboxes.extend([Skills(), Services(), McpServers(), Files()])
+        toolboxes.extend([Skills(), Services(), McpServers(), Knowledge(), Files()])
