@@ -33,7 +33,7 @@ class Hit:
     @property
     def source(self) -> str:
         """How to cite it."""
-        page = self.page and _("page %(number)d") % {"number": self.page}
+        page = _("page %(number)d") % {"number": self.page} if self.page else ""
         return ", ".join(filter(None, (self.document, page, self.heading)))
 
 
