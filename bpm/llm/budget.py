@@ -18,6 +18,8 @@ _CHARGE = (
     "SET calls = u.calls + 1, tokens = u.tokens + excluded.tokens, cost = u.cost + excluded.cost "
     "RETURNING tokens, cost"
 )
+# The checkpoint that follows a call waits for the disk, and so makes this durable too.
+_WITHOUT_WAITING = ", set_config('synchronous_commit', 'off', true)"
 
 
 class Meter:
@@ -48,9 +50,10 @@ class Meter:
     def charge(self, tokens_in: int, tokens_out: int) -> None:
         cost = self._endpoint.cost(tokens_in, tokens_out) or Decimal()
         values = (self._endpoint.tenant_id, _this_month(), tokens_in + tokens_out, cost)
+        alone = connection.vendor == "postgresql" and not connection.in_atomic_block
         with connection.cursor() as cursor:
-            cursor.execute(_CHARGE, values)
-            [(self._tokens, total)] = cursor.fetchall()
+            cursor.execute(_CHARGE + _WITHOUT_WAITING * alone, values)
+            self._tokens, total = cursor.fetchall()[0][:2]
         self._cost = Decimal(str(total))
 
 

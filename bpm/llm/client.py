@@ -5,7 +5,8 @@ client's `post`, because its typed methods spend more on converting messages tha
 round costs otherwise.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
 from functools import cache, lru_cache
 
 import httpx2
@@ -23,6 +24,7 @@ from bpm.llm.replies import Hear, Reply, Tokens, estimate_tokens, gather
 
 CALL_SECONDS = 600
 SILENCE_SECONDS = 120
+DRAIN_SECONDS = 0.2
 EMBEDDING_BATCH = 32
 EMBEDDING_RETRIES = 2
 
@@ -42,21 +44,18 @@ class Model:
         self._meter.check()
         body = {"model": self.endpoint.model, **request, **_STREAMING}
         with failures.named(self.endpoint), outgoing.deadline(CALL_SECONDS):
-            stream = self._client.post(
+            response = self._client.post(
                 "/chat/completions",
-                cast_to=object,
+                cast_to=httpx2.Response,
                 content=dumps(body),
                 options={"headers": _JSON},
                 stream=True,
-                stream_cls=openai.Stream[object],
             )
-            with stream:
-                if "event-stream" not in stream.response.headers.get("Content-Type", ""):
+            with closing(response):
+                if "event-stream" not in response.headers.get("Content-Type", ""):
                     raise failures.not_a_model(self.endpoint)
                 try:
-                    gather(stream, reply, hear)
-                except openai.APIConnectionError:
-                    raise failures.cut_stream() from None
+                    gather(_chunks(response), reply, hear)
                 finally:
                     self._charge(request, reply)
         _check(reply)
@@ -66,6 +65,18 @@ class Model:
             reply.prompt_tokens = estimate_tokens(request)
             reply.completion_tokens = estimate_tokens([reply.text, reply.tool_calls])
         self._meter.charge(reply.prompt_tokens, reply.completion_tokens)
+
+
+def _chunks(response: httpx2.Response) -> Iterator[str]:
+    """The client's own stream hangs up at [DONE], which costs the next call a TLS handshake."""
+    events = iter(httpx2.EventSource(response))
+    for event in events:
+        if event.data.startswith("[DONE]"):
+            with suppress(httpx2.HTTPError), outgoing.deadline(DRAIN_SECONDS):
+                next(events, None)
+            return
+        if event.data:
+            yield event.data
 
 
 def _check(reply: Reply) -> None:

@@ -36,7 +36,7 @@ def named(endpoint: Endpoint) -> Iterator[None]:
         raise ModelError(Cause.UNREACHABLE, message % {"why": error.__cause__ or error}) from None
     except (openai.APIError, httpx2.HTTPError):
         raise cut_stream() from None
-    except (msgspec.ValidationError, ValueError, RecursionError):
+    except (msgspec.DecodeError, ValueError, RecursionError):
         raise not_a_model(endpoint) from None
 
 

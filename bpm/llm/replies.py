@@ -67,18 +67,24 @@ class _Usage(Struct):
 class _Chunk(Struct):
     choices: list[_Choice] | None = None
     usage: _Usage | None = None
+    error: Json = None
+
+
+_decode = msgspec.json.Decoder(_Chunk).decode
 
 
 def estimate_tokens(value: Json) -> int:
     return len(dumps(value)) // BYTES_PER_TOKEN + 1
 
 
-def gather(chunks: Iterable[object], reply: Reply, hear: Hear | None) -> None:
+def gather(chunks: Iterable[str], reply: Reply, hear: Hear | None) -> None:
     """Fill in `reply`, which keeps what came before any error."""
     calls: dict[object, ToolCall] = {}
     size = 0
-    for raw in chunks:
-        chunk = msgspec.convert(raw, _Chunk)
+    for chunk in map(_decode, chunks):
+        if chunk.error:
+            reply.finish_reason = "error"
+            return
         if usage := chunk.usage:
             reply.prompt_tokens, reply.completion_tokens = msgspec.structs.astuple(usage)
         for choice in (chunk.choices or ())[:1]:
@@ -108,4 +114,4 @@ def _add(delta: _Delta, reply: Reply, calls: dict[object, ToolCall], hear: Hear 
 
 
 def _storable(text: str | None) -> str:
-    return text.replace("\0", "").encode(errors="replace").decode() if text else ""
+    return text.replace("\0", "") if text else ""

@@ -10,7 +10,7 @@ import pytest
 from aiosmtpd.controller import Controller
 
 from tests.agents.skills import agent, alone
-from tests.flows import approval, flow, timer
+from tests.flows import approval, flow, on_event, timer
 from tests.live import eventually, free_port, separate_product
 from tests.scripted_model import Streamed, calls, serving
 
@@ -109,7 +109,15 @@ def test_twenty_slow_calls_delay_no_approval_timer_or_mail(world):
         body = {"processDefId": company.publish(alone())}
         slow = [company.call("ann", "POST", "/instances", body)["id"] for _ in range(20)]
         eventually(lambda: len(model.calls) >= 4)
-        case = company.start(flow("start>nap>boss>end", nap=timer("PT0.1S"), boss=approval("fay")))
+        case = company.start(
+            flow(
+                "start>nap",
+                on_event("nap", "boss"),
+                "boss>end",
+                nap=timer("PT0.1S"),
+                boss=approval("fay"),
+            )
+        )
         eventually(lambda: company.email("fay") in mailbox)
         assert company.operate("fay", case, decision="approve")
         company.completed(case)
