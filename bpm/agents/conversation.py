@@ -61,6 +61,7 @@ class Conversation:
         """What had been spent when the present allowance began."""
         self.last_reply: Variables = {}
         self.faults: list[str] = []
+        """Of the last answer or call."""
         self.errors: list[str] = []
         self.route: str | None = None
         self.plan: list[Variables] = []
@@ -146,6 +147,7 @@ class Conversation:
         call.failed, call.citations = "error" in data, data.get("citations", [])
         content = {"error": data["error"]} if call.failed else data["result"]
         call.told = content if isinstance(content, str) else dumps(content).decode()
+        self.faults = [data["error"]] if call.failed else []
         self.route = data.get("route", self.route)
 
     def _failed(self, data: Variables) -> None:

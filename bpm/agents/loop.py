@@ -12,6 +12,7 @@ from bpm.agents.checkpoints import Checkpoints
 from bpm.kernel.errors import Invalid
 from bpm.kernel.values import Json, Variables, same
 from bpm.kernel.vocabulary import LlmMode, Reason
+from bpm.kernel.wording import quote
 from bpm.llm import endpoints
 from bpm.llm.errors import Cause, ModelError
 from bpm.llm.replies import Hear, Reply, estimate_tokens
@@ -82,12 +83,9 @@ class Loop:
             return
         conversation = self.conversation
         self._end_harness(passed=False)
-        failed = [call.told or "" for turn in conversation.turns[-1:] for call in turn.calls]
-        if conversation.turns and conversation.turns[-1].notes:
-            failed = conversation.faults
-        elif not any(call.failed for call in conversation.calls[-1:]):
-            failed = []
-        cause = f" The last fault: {' '.join(failed)}" if failed else ""
+        call, faults = conversation.open_call, conversation.faults
+        cause = f" It still wanted to call {quote(call.name)}." if call else ""
+        cause += f" The last fault: {' '.join(faults)}" if faults else ""
         raise Stopped(f"The agent reached its limit of {limit}.{cause}", Reason.STEP_LIMIT)
 
     def _limit_reached(self) -> str | None:

@@ -4,6 +4,7 @@ from decimal import Decimal
 from pathlib import Path
 
 import pytest
+import yaml
 
 from bpm.kernel.errors import Invalid
 from humantasks.events import CATALOGUE, UNSTORED
@@ -44,6 +45,29 @@ def test_a_bad_move_is_answered_and_runs_nothing(run, model, bad, told):
     case = run(alone(tools=["agent_pay"]))
     assert told in model.calls[1]["messages"][-1]["content"]
     assert (paid, case.output["result"]) == ([("Zed", 5)], "Paid")
+
+
+def test_a_model_that_never_mends_its_call_is_stopped_with_the_cause(run, model):
+    model.will(calls("wire", amount=5))
+    reason, message = run(alone(tools=["agent_pay"], maxSteps=3)).stop
+    assert reason == "STEP_LIMIT"
+    assert "There is no tool `wire`" in message
+
+
+def test_a_file_that_it_writes_is_an_artifact(run, model):
+    model.will(calls("createFile", name="memo.md", content="Hello"), "Written")
+    case = run(alone(tools=["createFile"]))
+    [event] = case.events("flow_artifact")
+    assert [event["artifactData"]] == case.output["artifacts"]
+    assert event["artifactData"]["name"] == "memo.md"
+
+
+def test_the_manuals_example(run, model):
+    page = (Path(__file__).parents[2] / "docs/agents.md").read_text()
+    example = yaml.safe_load(page.split("```yaml")[1].split("```")[0])
+    model.will({"risk": 7}, {"risk": 2})
+    definition = flow("start>rate>end", rate=example["activities"][0]) | {"llm": example["llm"]}
+    assert run(definition, supplier="Zed", amount=5).seen().variables["risk"] == 2
 
 
 def test_the_harness_feeds_faults_back_inside_a_subprocess(run, model):
