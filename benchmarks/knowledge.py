@@ -16,13 +16,30 @@ from uuid import uuid4
 
 import django
 from django.core.management import call_command
+from django.db import connection, transaction
 
 PASSAGES_PER_DOCUMENT = 100
 VOCABULARY = 20_000
+ORIGINALS = 10
+"""The other documents are copies of these, made inside the database."""
+
+
+def copy(original, name):
+    counts = {"passage_count": original.passage_count, "term_count": original.term_count}
+    document = original.base.documents.create(name=name, **counts)
+    tables = {"passage": "position, heading, text", "shard": "base_id, bucket, postings"}
+    with connection.cursor() as cursor:
+        for table, columns in tables.items():
+            cursor.execute(
+                f"INSERT INTO knowledge_{table} (document_id, tenant_id, {columns}) "
+                f"SELECT %s, tenant_id, {columns} FROM knowledge_{table} WHERE document_id = %s",
+                [document.pk, original.pk],
+            )
 
 
 def main(size):
     from bpm.knowledge import services
+    from bpm.tenants.scope import tenant_scope
     from bpm.tenants.services import create_tenant
 
     call_command("migrate", verbosity=0)
@@ -39,11 +56,16 @@ def main(size):
         chosen = chance.choices(languages[chinese], cum_weights=zipf, k=words)
         return ("" if chinese else " ").join(chosen)
 
-    started, passages = time.perf_counter(), 0
-    for number in range(size // PASSAGES_PER_DOCUMENT):
-        content = "\n\n".join(text(number % 2, 120) for _ in range(PASSAGES_PER_DOCUMENT))
-        passages += services.add_document(base, f"{number}.txt", content.encode()).passage_count
-    print(f"{passages} passages added in {time.perf_counter() - started:.1f} s")
+    def content(chinese):
+        return "\n\n".join(text(chinese, 120) for _ in range(PASSAGES_PER_DOCUMENT)).encode()
+
+    started = time.process_time()
+    originals = [services.add_document(base, f"{n}.txt", content(n % 2)) for n in range(ORIGINALS)]
+    print(f"Adding a document: {(time.process_time() - started) / ORIGINALS:.2f} s of CPU")
+    with tenant_scope(base.tenant_id), transaction.atomic():
+        for number in range(ORIGINALS, size // PASSAGES_PER_DOCUMENT):
+            copy(originals[number % ORIGINALS], f"{number}.txt")
+        print(f"{sum(each.passage_count for each in base.documents.all())} passages")
     for chinese, language in enumerate(["English", "Chinese"]):
         times = []
         for _ in range(20):

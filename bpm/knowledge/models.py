@@ -5,6 +5,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from bpm.tenants.models.base import TenantOwned
+from bpm.tenants.models.tenant import Tenant
 
 MAX_NAME = 200
 
@@ -60,6 +61,8 @@ class Document(TenantOwned):
 
 
 class DocumentPart(TenantOwned):
+    # With no index, or SQLite would choose it, and read all of a tenant's rows for each search.
+    tenant = models.ForeignKey(Tenant, models.PROTECT, related_name="+", db_index=False)
     document = models.ForeignKey(Document, models.CASCADE, related_name="%(class)ss")
 
     class Meta:

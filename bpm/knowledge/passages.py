@@ -10,7 +10,7 @@ MAX_BYTES = 1200
 OVERLAP_BYTES = 200
 MAX_HEADING = 200
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\xad\u200b\ufeff\ud800-\udfff]")
+_CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0b-\x1f\x7f\xad\u200b\ufeff\ud800-\udfff]")
 _BREAKS = [
     re.compile(r"(?<=\n\n)"),
     re.compile(r"(?<=[.!?]\s)|(?<=[\u3002\uff01\uff1f\uff1b])"),

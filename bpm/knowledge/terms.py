@@ -10,11 +10,8 @@ import snowballstemmer
 
 _UNSPACED = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U000323af"
 _RUN = re.compile(rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+)")
-_IGNORED = re.compile(
-    r"[\u0300-\u036f]"  # Accents.
-    r"|(?<=\d),(?=\d{3}\b)"
-    rf"|(?<=[{_UNSPACED}])\s(?=[{_UNSPACED}])"  # A PDF breaks lines in the middle of a word.
-)
+_IGNORED = re.compile(r"[\u0300-\u036f]|(?<=\d),(?=\d{3}(?!\d))")  # Accents, and commas in 1,500.
+_BREAK_IN_WORD = re.compile(rf"(?<=[{_UNSPACED}])\s(?=[{_UNSPACED}])")
 _COMMON = frozenset(
     "a an and are as at be by can do does for from how i in is of on or s that the this to was "  # noqa: SIM905
     "what when where which with".split()
@@ -24,7 +21,8 @@ _LONGEST_WORD = 40
 
 def of_passage(text: str) -> list[str]:
     """With single characters too, for a query that has only one."""
-    return [term for run, terms in _runs(text) for term in (*terms, *run)]
+    joined = _BREAK_IN_WORD.sub("", text)  # A PDF breaks lines anywhere.
+    return [term for run, terms in _runs(joined) for term in (*terms, *run)]
 
 
 def of_query(text: str) -> list[str]:

@@ -36,7 +36,7 @@ def sources(base, query):
         ("booking", "Flights"),
         ("住宿每晚多少钱", "住宿标准"),
         ("６００", "住宿标准"),
-        ("酒", "餐费"),
+        ("茶 酒", "餐费"),
     ],
 )
 def test_keywords_find_the_passage_with_no_model(policies, query, heading):

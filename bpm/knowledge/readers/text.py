@@ -17,7 +17,7 @@ def read_markdown(content: bytes) -> Reading:
 
 
 def _decoded(content: bytes) -> str:
-    refusal = Unreadable(_("It is not UTF-8 text. Save it as UTF-8."))
+    refusal = Unreadable(_("It is not UTF-8 text, or holds NUL bytes. Save it as UTF-8."))
     if b"\0" in content:
         raise refusal
     try:
