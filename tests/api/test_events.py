@@ -7,7 +7,7 @@ from bpm.kernel.values import dumps
 from bpm.runtime.journal import events_after
 from bpm.tenants.scope import tenant_scope
 from humantasks import services
-from humantasks.events import CATALOGUE, present
+from humantasks.events import CATALOGUE, UNSTORED, present
 from tests.flows import activity, approval, assign, edge, flow, human
 
 ROOT = Path(__file__).parents[2]
@@ -25,12 +25,11 @@ def named(events, name):
 
 def test_the_catalogue_the_code_and_the_manual_name_the_same_events():
     sources = [*ROOT.glob("bpm/**/*.py"), *ROOT.glob("humantasks/**/*.py")]
-    call = re.compile(r'(?:\.emit\(|events\.append\(\()\s*"(\w+)"')
+    call = re.compile(r'(?:\.emit\(|\.record\(|insert\(0, \(|events\.append\(\()\s*"(\w+)"')
     emitted = {name for source in sources for name in call.findall(source.read_text())}
-    documented = re.findall(
-        r"^\| `(\w+_\w+)` \|", (ROOT / "docs/events.md").read_text(), re.MULTILINE
-    )
-    assert emitted == set(CATALOGUE) == set(documented)
+    rows = re.findall(r"^\| (`\w.*?) \|", (ROOT / "docs/events.md").read_text(), re.MULTILINE)
+    assert emitted == set(CATALOGUE)
+    assert set(re.findall(r"\w+", " ".join(rows))) == {*CATALOGUE, *UNSTORED}
 
 
 @pytest.mark.parametrize("limit", [1, 2, 7])
