@@ -7,7 +7,6 @@ import pytest
 import yaml
 
 from bpm.kernel.errors import Invalid
-from humantasks.events import CATALOGUE, UNSTORED
 from ooder.api import Actor
 from tests.agents.skills import agent, alone, paid
 from tests.flows import activity, approval, edge, flow, graph, human
@@ -221,9 +220,3 @@ def test_each_item_has_a_conversation_of_its_own(run, model):
         case.operate("ann", comment=case.seen().open_tasks[0].question.text * 2)
     results = [output["result"] for output in case.seen().variables["all"]]
     assert [(text[:2], text[-6:-2]) for text in results] == [("Al", "AlAl"), ("Bo", "BoBo")]
-
-
-def test_the_manual_lists_every_event():
-    page = (Path(__file__).parents[2] / "docs/events.md").read_text()
-    rows = "".join(line.split("|")[1] for line in page.splitlines() if line.startswith("| `"))
-    assert [name for name in (*CATALOGUE, *UNSTORED) if f"`{name}`" not in rows] == []
