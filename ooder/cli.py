@@ -15,6 +15,7 @@ COMMANDS = {
     "tenant": "Create a tenant",
     "people": "Import people from a file, or set a password",
     "token": "Create API tokens",
+    "audit": "Verify the journal, or export the audit trail",
     "reencrypt": "Encrypt every stored secret with the newest key",
 }
 THROW_AWAY = {"draw", "run", "validate"}

@@ -35,6 +35,7 @@ class Head(msgspec.Struct, omit_defaults=True):
     parent_id: UUID | None = None
     root_id: UUID | None = None
     ordinal: int = 0
+    tip: str = ""
     bulk: Bulk | None = None
 
     def unpack(self, stored: str | None) -> "Head":

@@ -4,7 +4,7 @@ Their foreign keys have no constraint or index of their own: a command writes al
 statement, under the instance's row, and a check for each would cost more than the write.
 """
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NoReturn, Self
 
 from django.db import models
 from django.db.models import Q
@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 
 from bpm.definitions.models import Version
 from bpm.kernel.vocabulary import TaskStatus
+from bpm.runtime.append_only import AppendOnlyManager, refuse
 from bpm.runtime.fields import ExactDecoder, ExactEncoder, JsonText
 from bpm.tenants.models import Tenant, TenantOwned
 
@@ -51,6 +52,8 @@ class Instance(RuntimeRow):
     """The one at the top of that chain."""
     ordinal = models.IntegerField(default=0)
     """Counts the root's descendants, from its grandchildren down."""
+    tip = models.TextField(default="")
+    """The end of its journal's hash chain: see `seals`."""
     bulk = models.TextField(null=True)  # noqa: DJ001
     """The long lists of `state` and `variables`, which hold blanks for them, during a forEach."""
 
@@ -60,6 +63,7 @@ class Instance(RuntimeRow):
             models.Index(
                 fields=["tenant", "requester", "started_at"], name="instance_by_requester"
             ),
+            models.Index(fields=["tenant", "started_at"], name="instance_by_start"),
             models.Index(
                 fields=["parent_id", "started_at"],
                 condition=Q(parent_id__isnull=False),
@@ -166,10 +170,22 @@ class Task(InstancePart):
 class Chapter(InstancePart):
     """One command's part of the journal. `number` is that of its last event."""
 
+    instance = models.ForeignKey(Instance, models.PROTECT, related_name="chapters", **UNCHECKED)
     at = models.DateTimeField()
     actor = models.TextField(default="")
+    version_id = models.UUIDField()
+    """The one that the instance was on when the command had run."""
     events = JsonText()
     """A list of [name, data]."""
+    seal = models.TextField()
+
+    objects: ClassVar[AppendOnlyManager[Self]] = AppendOnlyManager()
+
+    def save(self, *args: Any, **kwargs: Any) -> NoReturn:
+        refuse()
+
+    def delete(self, *args: Any, **kwargs: Any) -> NoReturn:
+        refuse()
 
 
 class Subscription(InstancePart):

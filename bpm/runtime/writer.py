@@ -14,7 +14,7 @@ from typing import TypeAlias
 from uuid import UUID
 
 from django.db import transaction
-from msgspec import Struct
+from msgspec import Raw, Struct
 
 from bpm.definitions.versions import Published, published
 from bpm.kernel.engine import Command, step
@@ -22,10 +22,10 @@ from bpm.kernel.errors import Conflict, ExpressionError, Invalid, NotFound, Refu
 from bpm.kernel.expressions import render
 from bpm.kernel.people import Directory
 from bpm.kernel.run import Run
-from bpm.kernel.values import MAX_BYTES, Variables, dumps
+from bpm.kernel.values import MAX_BYTES, dumps
 from bpm.kernel.vocabulary import ENDED
 from bpm.kernel.work import Job
-from bpm.runtime import models
+from bpm.runtime import models, seals
 from bpm.runtime.head import Head
 from bpm.runtime.host import DatabaseHost, NeedsLock
 from bpm.runtime.store import Changes, Lease, Store, current_store
@@ -189,7 +189,9 @@ class _Chapter(Struct):
     number: int
     at: datetime
     actor: str
-    events: list[tuple[str, Variables]]
+    version_id: UUID
+    events: Raw
+    seal: str
 
 
 class _Subscription(Struct):
@@ -208,9 +210,7 @@ def _changes(head: Head, run: Run, actor: str, lease: Lease | None, claim: Claim
         models.Visit: [*run.visits.values()],
         models.Task: [*run.tasks.values()],
         models.Job: [*jobs],
-        models.Chapter: [_Chapter(head.last_event, run.now, actor, run.events)]
-        if run.events
-        else [],
+        models.Chapter: [_chapter(head, run, actor)] if run.events else [],
         models.Subscription: [
             _Subscription(number, wait.name, wait.key, run.now)
             for number, wait in run.subscriptions.items()
@@ -227,6 +227,15 @@ def _changes(head: Head, run: Run, actor: str, lease: Lease | None, claim: Claim
         {model: rows for model, rows in saved.items() if rows},
         {model: numbers for model, numbers in deleted.items() if numbers},
     )
+
+
+def _chapter(head: Head, run: Run, actor: str) -> _Chapter:
+    """The very bytes that are sealed are stored."""
+    events, owner = dumps(run.events), (head.tenant_id, head.id, head.version_id)
+    seal, head.tip = seals.known_keys()[0].seal(
+        head.tip, owner, head.last_event, run.now, actor, events
+    )
+    return _Chapter(head.last_event, run.now, actor, head.version_id, Raw(events), seal)
 
 
 def _update(head: Head, run: Run) -> None:

@@ -8,6 +8,8 @@ Auditors may read what is marked for them, and nothing else:
         @for_auditors  # a further view, which goes through `admin_site.admin_view` as usual
         def chart_view(self, request): ...
 
+    site.add_page("load/", load_view, name="load", auditors=True)
+
 Whatever is marked, an auditor gets only GET and HEAD.
 """
 
@@ -25,7 +27,7 @@ from django.db.models import CharField, Model, Q, QuerySet
 from django.db.models.functions import Cast
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import reverse
+from django.urls import URLPattern, path, reverse
 from django.utils.translation import gettext_lazy as _
 
 from bpm.tenants.access import CallerRequest
@@ -59,6 +61,17 @@ class TenantAdminSite(admin.AdminSite):
     index_title = _("Administration")
     site_url = settings.LOGIN_REDIRECT_URL
 
+    def __init__(self) -> None:
+        super().__init__()
+        self._pages: list[URLPattern] = []
+
+    def add_page(
+        self, route: str, view: Callable[..., Any], *, name: str, auditors: bool = False
+    ) -> None:
+        """A page with no model, at /admin/ROUTE as `admin:NAME`. Call it in an app's admin.py."""
+        guarded = self.admin_view(for_auditors(view) if auditors else view)
+        self._pages.append(path(route, guarded, name=name))
+
     def has_permission(self, request: HttpRequest) -> bool:
         return _sees_everything(request)
 
@@ -90,7 +103,8 @@ class TenantAdminSite(admin.AdminSite):
 
     def get_urls(self) -> list[Any]:
         # This view looks up any row of any model, with no scope.
-        return [url for url in super().get_urls() if getattr(url, "name", "") != "view_on_site"]
+        stock = [url for url in super().get_urls() if getattr(url, "name", "") != "view_on_site"]
+        return [*self._pages, *stock]
 
     def get_log_entries(self, request: HttpRequest) -> QuerySet[Any]:
         """An entry has no tenant, so it is shown only if its row is in this one."""

@@ -38,7 +38,7 @@ class PortableStore(Store):
             names = [field.name for field in own_fields(model)]
             model.objects.bulk_create(
                 (model(instance_id=head.id, **{n: getattr(row, n) for n in names}) for row in rows),
-                update_conflicts=True,
+                update_conflicts=model.rewritten,
                 unique_fields=["instance", "number"],
                 update_fields=[name for name in names if name != "number"],
             )

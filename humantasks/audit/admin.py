@@ -1,0 +1,76 @@
+"""The audit trail's page and its downloads."""
+
+from collections.abc import AsyncIterator
+from contextlib import ExitStack
+from tempfile import TemporaryFile
+from typing import IO
+from uuid import UUID
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import Http404, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.template.response import TemplateResponse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from bpm.kernel.errors import Invalid
+from bpm.tenants.access import CallerRequest
+from bpm.tenants.admin_site import site
+from humantasks.audit.acts import Act
+from humantasks.audit.exporting import WRITERS, table
+from humantasks.audit.search import AuditSearch
+
+REQUESTS_ON_A_PAGE = 25
+_BLOCK = 64 * 1024
+_CONTENT_TYPES = {
+    "csv": "text/csv; charset=utf-8",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
+
+
+def trail(request: CallerRequest) -> HttpResponse:
+    search = AuditSearch(request.caller, request.GET.dict())
+    page = Paginator(search.requests(), REQUESTS_ON_A_PAGE).get_page(request.GET.get("page"))
+    found: dict[UUID, list[Act]] = {row.pk: [] for row in page}
+    for act in search.acts_of(page):
+        found[act.request.head.id].append(act)
+    context = site.each_context(request) | {
+        "title": _("Audit trail"),
+        "search": search,
+        "page": page,
+        "requests": [acts for acts in found.values() if acts],
+    }
+    return TemplateResponse(request, "admin/audit/trail.html", context)
+
+
+def export(request: CallerRequest, kind: str) -> HttpResponseBase:
+    """Written to disk first, so a failure is an error page and never a file that ends early."""
+    if kind not in WRITERS:
+        raise Http404
+    if not (search := AuditSearch(request.caller, request.GET.dict())).is_valid():
+        return trail(request)
+    with ExitStack() as until_written:
+        file = until_written.enter_context(TemporaryFile())
+        try:
+            WRITERS[kind](table(search), file)
+        except Invalid as refusal:
+            messages.error(request, str(refusal))
+            return trail(request)
+        until_written.pop_all()
+    headers = {
+        "Content-Length": str(file.tell()),
+        "Content-Disposition": f'attachment; filename="audit-{timezone.localdate()}.{kind}"',
+    }
+    return StreamingHttpResponse(_blocks(file), _CONTENT_TYPES[kind], headers=headers)
+
+
+async def _blocks(file: IO[bytes]) -> AsyncIterator[bytes]:
+    """Under ASGI, Django would read a FileResponse into memory whole."""
+    with file:
+        file.seek(0)
+        while block := file.read(_BLOCK):
+            yield block
+
+
+site.add_page("audit/", trail, name="audit", auditors=True)
+site.add_page("audit/export.<slug:kind>", export, name="audit_export", auditors=True)
