@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: install demo test bench peers lint format constraints
+.PHONY: install demo test bench peers lint format messages constraints
 
 install: $(READY)
 
@@ -41,6 +41,10 @@ lint: $(READY)
 format: $(READY)
 	$(BIN)/ruff format
 	$(BIN)/ruff check --fix
+
+# Needs GNU gettext. The compiled catalogues are committed, so that installing does not.
+messages: $(READY)
+	scripts/messages $(ARGS)
 
 # Pins what .venv holds now.
 constraints:

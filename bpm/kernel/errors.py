@@ -1,7 +1,12 @@
 """The ways in which a command is refused. A refusal changes nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+
+
+def translatable(text: str) -> str:
+    """Marks a message for `make messages`. It stays English until a page shows it."""
+    return text
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,6 +18,14 @@ class Fault:
     activity_id: str | None = None
     trail: tuple[str, ...] = field(default=(), compare=False)
     """The fields and positions that lead to it from the top of a document."""
+    template: str = field(default="", compare=False, repr=False)
+    values: Mapping[str, object] = field(default_factory=dict, compare=False, repr=False)
+
+    @classmethod
+    def worded(cls, place: str, template: str, /, **values: object) -> "Fault":
+        """Keeps its `%(name)s` template apart from the values, as a Refusal does."""
+        message = template % values if values else template
+        return cls(place, message, template=template, values=values)
 
     def __str__(self) -> str:
         return f"{self.place}: {self.message}" if self.place else self.message

@@ -21,6 +21,6 @@ def vet(run: Run, values: Variables, by: str) -> None:
             if mention.kind == ATTACHMENT:
                 run.attached.append((by, mention))
             elif not (run.state.unattended or run.host.directory.active(mention.value)):
-                faults.append(Fault(mention.place, "Must be an active member."))
+                faults.append(Fault.worded(mention.place, "Must be an active member."))
     if faults:
         raise Invalid.because(faults)

@@ -95,6 +95,8 @@ class TenantMiddleware:
     def __call__(self, request: Any) -> HttpResponseBase:
         request.caller, request.tenant, request.other_tenants = None, None, []
         is_page = not request.path_info.startswith(_NOT_PAGES)
+        if not is_page:  # Programs are answered in English, whatever their client asks for.
+            translation.activate("en")
         if not (is_page and (memberships := _memberships(request.user, request.session))):
             return self.get_response(request)
         member = memberships[0]

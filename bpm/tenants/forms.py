@@ -3,7 +3,6 @@ from typing import Any
 
 from django import forms
 from django.contrib.auth.password_validation import validate_password
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from bpm.kernel.errors import Invalid, Refusal
@@ -11,6 +10,7 @@ from bpm.kernel.instants import zone_names
 from bpm.kernel.people import ADMIN
 from bpm.tenants.directory import Caller
 from bpm.tenants.models import Account, Membership, Role
+from bpm.tenants.refusals import explain, with_place
 from bpm.tenants.services import tenants_of
 
 
@@ -32,12 +32,11 @@ def show_refusal(form: forms.BaseForm, refusal: Refusal) -> None:
     faults = refusal.faults if isinstance(refusal, Invalid) else ()
     for fault in faults:
         if fault.place in form.fields:
-            form.add_error(fault.place, fault.message)
+            form.add_error(fault.place, explain(fault))
         else:
-            form.add_error(None, str(fault))
+            form.add_error(None, with_place(fault))
     if not faults:
-        text = gettext(refusal.template)
-        form.add_error(None, text % refusal.values if refusal.values else text)
+        form.add_error(None, explain(refusal))
 
 
 class MembershipForm(forms.ModelForm[Membership]):

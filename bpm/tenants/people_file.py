@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from difflib import get_close_matches
 
-from bpm.kernel.errors import Fault, Invalid
+from bpm.kernel.errors import Fault, Invalid, translatable
 from bpm.tenants.importing import PersonRow
 from bpm.tenants.sheets import HEADER_WITHIN, Sheet, Unreadable, read_sheets
 
@@ -25,6 +25,7 @@ _HEADINGS = {
     }.items()
     for heading in (column, *others.split())
 }
+_ABOVE_THE_HEADER = translatable("this looks like a person, but is above the header.")
 _IGNORED = ""
 _ABOUT_LEAVING = (
     "active",
@@ -79,12 +80,12 @@ def _people(sheet: Sheet, header_index: int) -> list[PersonRow]:
         place = f"row {number}"
         if number <= header_index:
             if sum(bool(cell.strip()) for cell in cells) > 1 and any("@" in c for c in cells):
-                faults.append(Fault(place, "this looks like a person, but is above the header."))
+                faults.append(Fault(place, _ABOVE_THE_HEADER))
         elif number > header_index + 1 and any(map(_tidy, cells)):
             try:
                 people.append(_person(place, columns, cells))
             except Invalid as refusal:
-                faults.append(Fault(place, str(refusal)))
+                faults.append(Fault.worded(place, refusal.template, **refusal.values))
     if faults:
         raise Invalid.because(faults)
     if not people:
@@ -111,22 +112,24 @@ def _columns(place: str, header: Sequence[str]) -> list[str | None]:
 def _person(place: str, columns: list[str | None], cells: Sequence[str]) -> PersonRow:
     # One cell too many, even an empty one, is how an unquoted comma shifts the rest.
     if len(cells) > len(columns) or any(columns[len(cells) :]):
-        raise Invalid(f"expected {len(columns)} cells, found {len(cells)}.")
+        raise Invalid(
+            "expected %(expected)d cells, found %(found)d.", expected=len(columns), found=len(cells)
+        )
     found = {}
     for column, cell in zip(columns, cells, strict=False):
         if column == _IGNORED:
             continue
-        text = _tidy(cell)
+        text, name = _tidy(cell), column or "unnamed"
         if isinstance(cell, Unreadable):
-            raise Invalid(f"the {column or 'unnamed'} cell {cell}.")
+            raise Invalid("the %(column)s cell %(cause)s.", column=name, cause=cell)
         if _SPREADSHEET_ERROR.fullmatch(text):
-            raise Invalid(f"the {column or 'unnamed'} cell holds the error {text}.")
+            raise Invalid("the %(column)s cell holds the error %(text)s.", column=name, text=text)
         if column:
             found[column] = text
         elif text:
-            raise Invalid(f"“{text[:80]}” is in a column with no heading.")
+            raise Invalid("“%(text)s” is in a column with no heading.", text=text[:80])
     if (active := found.pop("active", "")).casefold() not in _ACTIVE:
-        raise Invalid(f"active is “{active[:80]}”. Write yes or no, or leave it empty.")
+        raise Invalid("active is “%(text)s”. Write yes or no, or leave it empty.", text=active[:80])
     roles = map(str.strip, re.split("[;\N{FULLWIDTH SEMICOLON}\n]", found.pop("roles")))
     texts = {column: " ".join(text.split()) for column, text in found.items()}
     return PersonRow(

@@ -35,7 +35,10 @@ def read_sheets(content: bytes, count_headings: Callable[[Sequence[str]], int]) 
     if len(content) > MAX_BYTES:
         raise Invalid("The file is larger than %(limit)d bytes.", limit=MAX_BYTES)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
-        raise Invalid(f"This is an old xls file, or it has a password. {_SAVE_AS}")
+        raise Invalid(
+            "This is an old xls file, or it has a password. "
+            "Save the file as “CSV UTF-8” or as xlsx."
+        )
     if content.startswith(b"PK\x03\x04"):
         return _workbook(content)
     text = _text(content)

@@ -12,9 +12,10 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django_scopes import scopes_disabled
 
-from bpm.kernel.errors import Fault, Invalid, NotFound
+from bpm.kernel.errors import Fault, Invalid, NotFound, translatable
 from bpm.kernel.run import Run
 from bpm.kernel.schema.mentions import files_in
+from bpm.kernel.values import Variables
 from bpm.runtime.head import Head
 from bpm.runtime.host import NeedsLock
 from bpm.tenants.directory import Caller
@@ -66,13 +67,16 @@ def enclose(head: Head, run: Run) -> None:
     request_id = head.root_id or head.id
     earlier = Enclosure.objects.filter(request_id=request_id).exclude(attachment__in=_uuids(ids))
     if earlier.count() + len(ids) > MAX_IN_REQUEST:
-        message = f"A request may have at most {MAX_IN_REQUEST} files."
-        raise Invalid.because([Fault(run.attached[-1][1].place, message)])
+        place = run.attached[-1][1].place
+        fault = Fault.worded(
+            place, "A request may have at most %(limit)s files.", limit=MAX_IN_REQUEST
+        )
+        raise Invalid.because([fault])
     files = Attachment.objects.filter(pk__in=_uuids(ids))
     locked = files.select_for_update(of=("self",)).order_by("pk")  # Against the sweep.
     owners = {str(file.pk): file.owner for file in locked}
     if foreign := [one for by, one in run.attached if owners.get(one.value) != by]:
-        message = "This is not a file that you uploaded. Attach it again."
+        message = translatable("This is not a file that you uploaded. Attach it again.")
         raise Invalid.because([Fault(mention.place, message) for mention in foreign])
     files.update(expires_at=None)
     enclosures = (Enclosure(attachment_id=pk, request_id=request_id) for pk in owners)
@@ -81,8 +85,21 @@ def enclose(head: Head, run: Run) -> None:
 
 def readable(instance: SeenInstance) -> dict[str, Attachment]:
     """The files in the variables that the viewer may see."""
-    head, schema = instance.head, instance.published.graph.schema
-    if not (schema and (ids := _uuids(files_in(schema.expanded, instance.variables)))):
+    return _enclosed(instance, [instance.variables])
+
+
+def in_changes(instance: SeenInstance, changes: Iterable[Variables]) -> dict[str, Attachment]:
+    """The files that such variables held before and after these changes."""
+    seen = (change for change in changes if change["name"] not in instance.hidden)
+    sides = ({change["name"]: change.get(side)} for change in seen for side in ("old", "new"))
+    return _enclosed(instance, sides)
+
+
+def _enclosed(instance: SeenInstance, values: Iterable[Variables]) -> dict[str, Attachment]:
+    # A moved request keeps the files of fields that its new version dropped.
+    head, schemas = instance.head, [version.graph.schema for version in instance.versions]
+    found = (files_in(one.expanded, variables) for variables in values for one in schemas if one)
+    if not (ids := _uuids(pk for files in found for pk in files)):
         return {}
     with tenant_scope(head.tenant_id):
         sent = Attachment.objects.filter(enclosures__request_id=head.root_id or head.id)
@@ -90,9 +107,13 @@ def readable(instance: SeenInstance) -> dict[str, Attachment]:
 
 
 def read(instance: SeenInstance, attachment_id: str) -> Attachment:
-    if not (file := readable(instance).get(attachment_id)):
-        raise NotFound("There is no such file.")
-    return file
+    """A replaced file too, because somebody may have approved it."""
+    if file := readable(instance).get(attachment_id):
+        return file
+    changes = (one for data in instance.run.host.variable_changes() for one in data["changes"])
+    if file := in_changes(instance, changes).get(attachment_id):
+        return file
+    raise NotFound("There is no such file.")
 
 
 def for_form(caller: Caller, ids: Collection[str], held: Collection[str]) -> dict[str, Attachment]:

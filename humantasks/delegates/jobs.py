@@ -13,6 +13,7 @@ from bpm.runtime.jobs.leases import Claimed
 from bpm.runtime.jobs.running import Handler, Turn
 from bpm.tenants.directory import Caller
 from bpm.tenants.models import Membership
+from bpm.tenants.refusals import explain
 from humantasks.delegates import agent, skill
 from humantasks.delegates.briefs import Brief
 from humantasks.mail.notes import in_words_of
@@ -25,10 +26,12 @@ def work(job: Claimed, turn: Turn) -> None:
         try:
             brief = _brief(job)
             _hand_back(job, _draft(job, brief), brief.task.instance)
-        except (WorkFailed, Forbidden) as failure:
+        except WorkFailed as failure:
             fail(job, str(failure))
+        except Forbidden as refusal:
+            fail(job, explain(refusal))
         except Invalid as refusal:
-            fail(job, _("The draft cannot be used. %(error)s") % {"error": refusal})
+            fail(job, _("The draft cannot be used. %(error)s") % {"error": explain(refusal)})
 
 
 def fail(job: Claimed, reason: str) -> None:

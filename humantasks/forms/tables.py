@@ -127,7 +127,7 @@ class Table(forms.Field):
         key = PREFIX + rest.partition(".")[0]
         if index not in rows or key not in rows[index].fields:
             return False
-        rows[index].mark(key, message)
+        rows[index].add_error(key, message)
         return True
 
 

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django import forms
-from django.utils.translation import gettext
 
 from bpm.kernel.values import Variables
 from humantasks.forms.specs import Spec
@@ -31,6 +30,3 @@ class ValuesForm(forms.Form):
             if key in self.changed_data if name in self.stored else value not in (None, "", []):
                 values[name] = value
         return values
-
-    def mark(self, key: str | None, message: str) -> None:
-        self.add_error(key, gettext(message))

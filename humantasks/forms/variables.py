@@ -10,10 +10,11 @@ from django.http import QueryDict
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext
 
-from bpm.kernel.errors import Fault, Invalid, Refusal
+from bpm.kernel.errors import Fault, Invalid
 from bpm.kernel.graph import Graph
 from bpm.kernel.values import Json, Variables
 from bpm.tenants.directory import Caller
+from bpm.tenants.refusals import explain as explain
 from humantasks.drafts.services import Slot
 from humantasks.forms.fields import field_for, options_for
 from humantasks.forms.specs import Spec
@@ -24,11 +25,6 @@ from humantasks.rules.field_rights import start_fields
 
 TOUCHED = "touched"
 """In a draft, the fields that were typed in. The others show what the request holds now."""
-
-
-def explain(refusal: Refusal) -> str:
-    template = gettext(refusal.template)
-    return template % refusal.values if refusal.values else template
 
 
 class Prefilled(forms.BoundField):
@@ -95,15 +91,15 @@ class VariablesForm(ValuesForm):
 
     def _place(self, fault: Fault) -> None:
         name, _dot, inside = fault.place.partition(".")
-        table = self.fields.get(PREFIX + name)
+        table, message = self.fields.get(PREFIX + name), explain(fault)
         keys = [key for key in (PREFIX + fault.place, PREFIX + name, name) if key in self.fields]
-        if isinstance(table, Table) and table.mark(inside, fault.message):
+        if isinstance(table, Table) and table.mark(inside, message):
             if PREFIX + name not in self.errors:
                 self.add_error(PREFIX + name, gettext("Correct the marked rows."))
         elif keys or not name:
-            self.mark(next(iter(keys), None), fault.message)
+            self.add_error(next(iter(keys), None), message)
         else:
-            self.add_error(None, f"{Spec.of(self.graph, name).label}: {gettext(fault.message)}")
+            self.add_error(None, f"{Spec.of(self.graph, name).label}: {message}")
 
     def _field(self, spec: Spec, value: Json, *, required: bool) -> forms.Field | None:
         if spec.is_computed:

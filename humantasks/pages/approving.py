@@ -12,9 +12,9 @@ from django.views.decorators.http import require_http_methods
 from bpm.kernel.errors import NotFound, Refusal
 from bpm.tenants.access import CallerRequest, member_required
 from bpm.tenants.directory import Caller
+from bpm.tenants.refusals import explain
 from humantasks import services
 from humantasks.forms.fields import LongText
-from humantasks.forms.variables import explain
 from humantasks.pages import batch
 from humantasks.pages.frame import show
 from humantasks.pages.lists import PAGE_SIZE

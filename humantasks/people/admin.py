@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from bpm.kernel.errors import Conflict
 from bpm.tenants.models import Membership
 from bpm.tenants.people_admin import MembershipAdmin
+from bpm.tenants.refusals import explain
 from humantasks.people import invitations
 
 
@@ -17,7 +18,7 @@ def invite(page: MembershipAdmin, request: HttpRequest, chosen: QuerySet[Members
     try:
         invitations.invite(members)
     except Conflict as refusal:
-        page.message_user(request, str(refusal), messages.ERROR)
+        page.message_user(request, explain(refusal), messages.ERROR)
     else:
         page.message_user(request, _("Invitations on their way: %(n)d.") % {"n": len(members)})
 

@@ -35,14 +35,19 @@ def act_from(fields: Mapping[str, Any]) -> Act:
     for field, words in _SPELLINGS.items():
         if field in given:
             if not (word := words.get(str(given[field]).lower())):
-                raise invalid(field, f"“{given[field]}” is not one of {', '.join(words.values())}.")
+                raise invalid(
+                    field,
+                    "“%(word)s” is not one of %(choices)s.",
+                    word=given[field],
+                    choices=", ".join(words.values()),
+                )
             given[field] = word
     try:
         return msgspec.convert(given, Act)
     except msgspec.ValidationError as error:
         message, _, place = str(error).partition(" - at `$.")
-        raise invalid(place.rstrip("`"), f"{message}.") from None
+        raise invalid(place.rstrip("`"), "%(cause)s.", cause=message) from None
 
 
-def invalid(field: str, message: str) -> Invalid:
-    return Invalid.because([Fault(field, message)])
+def invalid(field: str, template: str, /, **values: object) -> Invalid:
+    return Invalid.because([Fault.worded(field, template, **values)])

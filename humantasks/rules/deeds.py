@@ -66,5 +66,7 @@ class Deed:
 
     def mode(self, default: Mode, *others: Mode) -> Mode:
         if self.act.mode not in (None, default, *others):
-            raise invalid("mode", f"Choose one of {', '.join((default, *others))}.")
+            raise invalid(
+                "mode", "Choose one of %(choices)s.", choices=", ".join((default, *others))
+            )
         return self.act.mode or default

@@ -46,7 +46,7 @@ def to_skill(deed: Deed) -> None:
     skills = deed.run.node(deed.visit).config.skills
     skill_id = deed.act.skill_id or (skills[0] if len(skills) == 1 else None)
     if skill_id not in skills:
-        raise invalid("skillId", f"Choose one of {', '.join(skills)}.")
+        raise invalid("skillId", "Choose one of %(choices)s.", choices=", ".join(skills))
     _lend(deed, skillId=skill_id)
     _add_job(deed, skill_id, "default")
 

@@ -36,6 +36,8 @@ def write(run: Run, visit: Visit, task: Task, values: Variables, by: str) -> Non
 def check(run: Run, task: Task, values: Variables) -> None:
     allowed = editable(run.graph, task)
     if allowed is not None and (refused := [name for name in values if name not in allowed]):
-        raise Invalid.because([Fault(name, "This step may not change it.") for name in refused])
+        raise Invalid.because(
+            [Fault.worded(name, "This step may not change it.") for name in refused]
+        )
     if run.graph.schema and (faults := run.graph.schema.faults(run.variables | values, values)):
         raise Invalid.because(faults)

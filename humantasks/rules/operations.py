@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from bpm.kernel import commands, withdrawing
-from bpm.kernel.errors import Conflict, Invalid
+from bpm.kernel.errors import Conflict, Invalid, translatable
 from bpm.kernel.people import Person
 from bpm.kernel.run import Run
 from bpm.kernel.state import Draft, Task
@@ -16,9 +16,9 @@ _WRITING = (Operation.SEND, Operation.SPECIAL_SEND, Operation.RETURN, Operation.
 _ONLY_LOOKING = (Operation.WITHDRAW, Operation.CLAIM, Operation.RELEASE, Operation.COPY)
 """After these, the step before can still be withdrawn."""
 _NEEDS_COMMENT = {
-    Operation.TERMINATE: "Say why the request is cancelled.",
-    Operation.SPECIAL_SEND: "Say why steps are skipped.",
-    Operation.COMMENT: "Write a comment.",
+    Operation.TERMINATE: translatable("Say why the request is cancelled."),
+    Operation.SPECIAL_SEND: translatable("Say why steps are skipped."),
+    Operation.COMMENT: translatable("Write a comment."),
 }
 
 
@@ -27,7 +27,7 @@ def perform(run: Run, task: Task | None, person: Person, act: Act) -> None:
     if refusal := rights.objection(run, task, person, operation):
         raise refusal
     if act.variables and operation not in _WRITING:
-        raise invalid("variables", f"{operation} changes no variables.")
+        raise invalid("variables", "%(operation)s changes no variables.", operation=operation)
     if operation in _NEEDS_COMMENT and not act.comment.strip():
         raise invalid("comment", _NEEDS_COMMENT[operation])
     if task is None or operation in rights.ON_INSTANCE:

@@ -36,7 +36,9 @@ def special_send(deed: Deed) -> None:
     run, visit, act = deed.run, deed.visit, deed.act
     targets = [target.id for target in jumping.targets(run, visit)]
     if act.target not in targets:
-        raise invalid("target", f"It can skip ahead only to: {', '.join(targets)}.")
+        raise invalid(
+            "target", "It can skip ahead only to: %(choices)s.", choices=", ".join(targets)
+        )
     if act.decision is Decision.REJECT:
         raise invalid("decision", "Skipping ahead approves this step, so it cannot reject.")
     if deed.task.mode is HumanMode.APPROVAL:
@@ -49,7 +51,11 @@ def send_back(deed: Deed) -> None:
     visit = deed.visit
     targets = going_back.return_targets(deed.run, visit)
     if not (target := targets.get(deed.act.target or next(iter(targets), ""))):
-        raise invalid("target", f"It can go back only to a step before: {', '.join(targets)}.")
+        raise invalid(
+            "target",
+            "It can go back only to a step before: %(choices)s.",
+            choices=", ".join(targets),
+        )
     deed.close(target=target.activity)
     interventions.send_back(deed.run, visit, target)
 
@@ -104,5 +110,7 @@ def _chosen(ways: Iterable[Edge], route: str | None) -> Edge:
     if route is None and len(by_target) == 1:
         return next(iter(by_target.values()))
     if route not in by_target:
-        raise invalid("route", f"Choose where it goes next: {', '.join(sorted(by_target))}.")
+        raise invalid(
+            "route", "Choose where it goes next: %(choices)s.", choices=", ".join(sorted(by_target))
+        )
     return by_target[route or ""]

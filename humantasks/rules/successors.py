@@ -1,16 +1,17 @@
 """Who may be given a task that the definition did not give them."""
 
+from bpm.kernel.errors import translatable
 from bpm.kernel.guards import escalate
 from bpm.kernel.run import Run
-from bpm.kernel.state import Stage, Task, Visit
+from bpm.kernel.state import Stage, Task
 from bpm.kernel.vocabulary import Operation, Reason, SigningMode, TaskStatus
 from humantasks.rules import four_eyes, holding, seats
 
-NOT_A_MEMBER = "Choose an active member of the company."
-SECOND_PAIR = "This needs a second pair of eyes. Choose someone else."
-ALREADY_IN = "They already take part in this step. Choose someone else."
-NOT_TO_ONESELF = "Nobody may give a task to themselves. Choose someone else."
-NO_INTERVENER = "Only an admin or an owner of the process may take this."
+NOT_A_MEMBER = translatable("Choose an active member of the company.")
+SECOND_PAIR = translatable("This needs a second pair of eyes. Choose someone else.")
+ALREADY_IN = translatable("They already take part in this step. Choose someone else.")
+NOT_TO_ONESELF = translatable("Nobody may give a task to themselves. Choose someone else.")
+NO_INTERVENER = translatable("Only an admin or an owner of the process may take this.")
 
 
 def unfit(run: Run, task: Task, username: str, *, decides: bool = True) -> str | None:
@@ -32,14 +33,16 @@ def vacate(run: Run, leaver: str, successor: str | None, by: str) -> None:
     for task in list(run.state.tasks.values()):
         if task.holder == leaver and task.closed_at is None:
             fit = (name for name in candidates if name and not unfit(run, task, name))
-            _vacate(run, run.live[task.visit], task, None if task.lender else next(fit, None), by)
+            pass_on(run, task, leaver, None if task.lender else next(fit, None), by)
 
 
-def _vacate(run: Run, visit: Visit, task: Task, heir: str | None, by: str) -> None:
+def pass_on(run: Run, task: Task, leaver: str, heir: str | None, by: str) -> None:
+    """One task that nobody holds any more, be it a person's or a role's."""
+    visit = run.live[task.visit]
     data = {"operation": Operation.DELEGATE_H2H, "by": by, "comment": "", "mode": "transfer"}
     others = [s for s in seats.seats_of(run, visit) if s is not task and s.closed_at is None]
     if heir:
-        where = {"activityId": task.activity, "task": task.number, "from": task.holder, "to": heir}
+        where = {"activityId": task.activity, "task": task.number, "from": leaver, "to": heir}
         run.emit("human_operation", data | where)
         status = TaskStatus.OPEN if task.status is TaskStatus.LENT else task.status
         seats.hand_to(run, visit, task, status, heir, by)
@@ -50,6 +53,7 @@ def _vacate(run: Run, visit: Visit, task: Task, heir: str | None, by: str) -> No
         escalate(run, visit, stopped.reason, stopped.message, stopped.stage, stopped.target)
     elif (
         run.node(visit).config.signing is SigningMode.ANY
+        and task.holder
         and not task.added
         and any(not other.added for other in others)
     ):
@@ -57,6 +61,5 @@ def _vacate(run: Run, visit: Visit, task: Task, heir: str | None, by: str) -> No
         seats.open_next(run, visit)
     else:
         visit.deciders = visit.covers = ()
-        name = run.host.directory.people[task.holder].name
-        message = f"{name} has left, and nobody can take over “{run.node(visit).name}”."
+        message = f"There is no longer anybody who may do “{run.node(visit).name}”."
         escalate(run, visit, Reason.NO_ASSIGNEE, message, Stage.START)

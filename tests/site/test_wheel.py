@@ -14,6 +14,8 @@ call_command("migrate", verbosity=0)
 assert ooder.__file__.startswith(INSTALLED) and bpm.__file__.startswith(INSTALLED)
 for address in ADDRESSES:
     assert Client(SERVER_NAME="localhost").get(address).status_code == 200, address
+chinese = Client(SERVER_NAME="localhost", HTTP_ACCEPT_LANGUAGE="zh-CN")
+assert "忘记密码" in chinese.get("/sign-in").text
 """
 
 

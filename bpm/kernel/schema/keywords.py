@@ -10,7 +10,7 @@ from functools import lru_cache
 from jsonschema import Draft202012Validator, FormatChecker, ValidationError, validators
 from pydantic_core import SchemaValidator, core_schema
 
-from bpm.kernel.errors import Fault
+from bpm.kernel.errors import Fault, translatable
 from bpm.kernel.expressions.functions import as_text
 from bpm.kernel.values import Json
 from bpm.kernel.wording import listing, quote, shorten
@@ -25,47 +25,51 @@ _TYPES = {
     "null": "empty",
 }
 _FORMATS = {
-    "date": "a date such as 2027-03-31",
-    "date-time": "a date and time with its zone, such as 2027-03-31T09:00:00Z",
-    "email": "an e-mail address",
+    "date": translatable("Must be a date such as 2027-03-31."),
+    "date-time": translatable(
+        "Must be a date and time with its zone, such as 2027-03-31T09:00:00Z."
+    ),
+    "email": translatable("Must be an e-mail address."),
 }
 _MESSAGES = {
-    "required": "This is required.",
-    "additionalProperties": "This is not a known field.",
-    "minimum": "Must be at least {}.",
-    "maximum": "Must be at most {}.",
-    "exclusiveMinimum": "Must be more than {}.",
-    "exclusiveMaximum": "Must be less than {}.",
-    "multipleOf": "Must be a multiple of {}.",
-    "minLength": "The number of characters must be at least {}.",
-    "maxLength": "The number of characters must be at most {}.",
-    "minItems": "The number of entries must be at least {}.",
-    "maxItems": "The number of entries must be at most {}.",
-    "uniqueItems": "Must not hold the same entry twice.",
-    "pattern": "Must match the pattern {}.",
-    "const": "Must be {}.",
-    "anyOf": "Fits none of the allowed forms.",
-    "oneOf": "Must fit exactly one of the allowed forms.",
+    "required": translatable("This is required."),
+    "additionalProperties": translatable("This is not a known field."),
+    "minimum": translatable("Must be at least %(rule)s."),
+    "maximum": translatable("Must be at most %(rule)s."),
+    "exclusiveMinimum": translatable("Must be more than %(rule)s."),
+    "exclusiveMaximum": translatable("Must be less than %(rule)s."),
+    "multipleOf": translatable("Must be a multiple of %(rule)s."),
+    "minLength": translatable("The number of characters must be at least %(rule)s."),
+    "maxLength": translatable("The number of characters must be at most %(rule)s."),
+    "minItems": translatable("The number of entries must be at least %(rule)s."),
+    "maxItems": translatable("The number of entries must be at most %(rule)s."),
+    "uniqueItems": translatable("Must not hold the same entry twice."),
+    "pattern": translatable("Must match the pattern %(rule)s."),
+    "const": translatable("Must be %(rule)s."),
+    "anyOf": translatable("Fits none of the allowed forms."),
+    "oneOf": translatable("Must fit exactly one of the allowed forms."),
 }
 
 
 def as_fault(error: Json) -> Fault:
-    rule = error.validator_value
+    place, rule = ".".join(map(str, error.absolute_path)), error.validator_value
     match error.validator:
+        case "type" if rule == "integer":  # The only wrong type that a form can produce.
+            return Fault.worded(place, "Must be a whole number.")
         case "type":
             kinds = [rule] if isinstance(rule, str) else rule
-            message = f"Must be {' or '.join(_TYPES[kind] for kind in kinds)}."
+            return Fault(place, f"Must be {' or '.join(_TYPES[kind] for kind in kinds)}.")
         case "format":
-            message = f"Must be {_FORMATS[rule]}."
+            return Fault.worded(place, _FORMATS[rule])
         case "enum":
-            message = f"Must be one of {listing(map(as_text, rule))}."
+            choices = listing(map(as_text, rule))
+            return Fault.worded(place, "Must be one of %(choices)s.", choices=choices)
         case None:
-            message = "No value is allowed here."
+            return Fault.worded(place, "No value is allowed here.")
         case keyword if keyword in _MESSAGES:
-            message = _MESSAGES[keyword].format(shorten(as_text(rule)))
+            return Fault.worded(place, _MESSAGES[keyword], rule=shorten(as_text(rule)))
         case keyword:
-            message = f"Does not meet the rule {quote(keyword)}."
-    return Fault(".".join(map(str, error.absolute_path)), message)
+            return Fault.worded(place, "Does not meet the rule %(rule)s.", rule=quote(keyword))
 
 
 @lru_cache(maxsize=512)

@@ -67,7 +67,7 @@ class Totals:
             for index, row in enumerate(rows if isinstance(rows, list) else ()):
                 for name in factors:
                     if isinstance(row, dict) and row.get(name) is None:
-                        yield Fault(f"{table}.{index}.{name}", "This is required.")
+                        yield Fault.worded(f"{table}.{index}.{name}", "This is required.")
 
     def _row(self, table: str, row: Json) -> Json:
         if not isinstance(row, dict):

@@ -1,0 +1,1 @@
+"""Corrections to the date and number formats that Django has for a language."""
