@@ -12,11 +12,11 @@ from functools import partial
 from typing import TypedDict, TypeVar
 
 from channels.db import database_sync_to_async
-from django.db.models import Count
+from django.db.models import Count, Max
 from django.http import HttpRequest
 from django.utils import timezone
 
-from bpm.kernel.errors import Fault, Invalid
+from bpm.kernel.errors import Fault, Forbidden, Invalid
 from bpm.kernel.values import Variables
 from bpm.kernel.vocabulary import ENDED
 from bpm.runtime.journal import events_after
@@ -25,6 +25,7 @@ from bpm.runtime.push.hub import hub
 from bpm.tenants.directory import Caller
 from bpm.tenants.scope import tenant_scope
 from humantasks import inbox, services
+from humantasks.console import queries
 from humantasks.events import present
 from humantasks.live.access import current_caller
 from humantasks.seen import SeenInstance
@@ -130,3 +131,30 @@ def _lists(request: HttpRequest, tenant_id: int) -> tuple[Caller, object]:
             held.aggregate(all=Count("*"), late=Count("due_at", filter=inbox.overdue())),
             set(requests.order_by("-started_at")[:_WATCHED_ROWS]),
         )
+
+
+async def incident_changes(request: HttpRequest, caller: Caller) -> AsyncGenerator[list[Variables]]:
+    """A notice at once, and one whenever the tenant's incidents may have changed."""
+    with hub.listen(caller.tenant_id, {keys.INCIDENTS}) as listener:
+        known, rung = None, False
+        while True:
+            found = await read(partial(_incidents, request, caller.tenant_id))
+            if rung or found != known:
+                known = found
+                yield [{"event": "incidents_changed"}]
+                await asyncio.sleep(INBOX_REST_SECONDS)
+            rung = await listener.wait(INBOX_RECHECK_SECONDS)
+
+
+def watcher(request: HttpRequest, tenant_id: int | None = None) -> Caller:
+    caller = current_caller(request, tenant_id)
+    if not caller.person.sees_everything:
+        raise Forbidden("Only admins and auditors may watch incidents.")
+    return caller
+
+
+def _incidents(request: HttpRequest, tenant_id: int) -> object:
+    """Any change closes one or opens one, and so moves one of these."""
+    watcher(request, tenant_id)
+    with tenant_scope(tenant_id):
+        return queries.incidents().aggregate(all=Count("*"), newest=Max("opened_at"))

@@ -79,8 +79,14 @@ class InboxConsumer(FeedConsumer):
         return feeds.inbox_changes(request, current_caller(request))
 
 
+class IncidentConsumer(FeedConsumer):
+    def feed(self, request: HttpRequest) -> Feed:
+        return feeds.incident_changes(request, feeds.watcher(request))
+
+
 urlpatterns = [
     path("ws/instances/<instance_id>", InstanceConsumer.as_asgi()),
     path("ws/inbox", InboxConsumer.as_asgi()),
+    path("ws/incidents", IncidentConsumer.as_asgi()),
     re_path("", WebsocketDenier.as_asgi()),
 ]

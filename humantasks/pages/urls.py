@@ -1,4 +1,4 @@
-from django.urls import path
+from django.urls import include, path
 
 from humantasks.pages import approving, lists, request, starting
 
@@ -9,4 +9,5 @@ urlpatterns = [
     path("new", starting.processes, name="processes"),
     path("new/<path:process_def_id>", starting.new_request, name="new-request"),
     path("requests/<str:instance_id>", request.request_page, name="request"),
+    path("", include("humantasks.console.urls")),
 ]

@@ -37,6 +37,8 @@ def test_the_formula_gives_the_known_values():
 @pytest.mark.parametrize("theme", [0, 1], ids=["light", "dark"])
 @pytest.mark.parametrize(("pairs", "least"), [(TEXT, 4.5), (CONTROLS, 3)], ids=["text", "controls"])
 def test_each_colour_stands_out_from_its_grounds(theme, pairs, least):
-    rules = (STYLES / "base.css").read_text().split("prefers-color-scheme: dark")[theme]
-    tokens = dict(re.findall(r"--([\w-]+): #(\w+);", rules))
+    found = re.findall(
+        r"--([\w-]+): light-dark\(#(\w+), #(\w+)", (STYLES / "tokens.css").read_text()
+    )
+    tokens = {name: colours[theme] for name, *colours in found}
     assert [pair for pair in pairs if contrast(*(tokens[name] for name in pair)) < least] == []

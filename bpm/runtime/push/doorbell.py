@@ -53,6 +53,8 @@ class Doorbell:
         tasks = (commit.run.tasks | head.state.tasks).values()
         moved = [keys.person(t.holder) if t.holder else keys.role(t.role) for t in tasks]
         moved += keys.instance(head.id), keys.person(head.requester)
+        if any(task.reason for task in tasks):
+            moved.append(keys.INCIDENTS)
         with self._lock:
             if not self._pending:
                 self._rung.set()

@@ -2,6 +2,8 @@
 
 from uuid import UUID
 
+INCIDENTS = "incidents"
+
 
 def group(tenant_id: int) -> str:
     return f"tenant.{tenant_id}"

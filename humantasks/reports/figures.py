@@ -1,0 +1,147 @@
+"""The numbers of a report. The database aggregates, so no query returns a row for each request."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+from django.db.models import Avg, Count, F, FloatField, Func, Max, Min, Q, QuerySet, Window
+from django.db.models.expressions import RowRange
+from django.db.models.functions import RowNumber
+
+from bpm.kernel.people import Directory
+from bpm.kernel.vocabulary import InstanceStatus, TaskStatus, VisitStatus
+from bpm.runtime.models import IN_HAND, Instance, Task, Visit
+from humantasks import inbox
+from humantasks.console.queries import overdue_tasks
+from humantasks.reports.periods import Period
+
+
+class Seconds(Func):
+    """From `started_at` to `ended_at`. On SQLite, Django's subtraction runs Python per row."""
+
+    template = "CAST(EXTRACT(EPOCH FROM %(expressions)s) AS double precision)"
+    arg_joiner = " - "
+    output_field = FloatField()
+
+    def __init__(self) -> None:
+        super().__init__("ended_at", "started_at")
+
+    def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> Any:
+        template = "ROUND((julianday(%(expressions)s)) * 86400, 3)"
+        return self.as_sql(compiler, connection, template=template, arg_joiner=") - julianday(")
+
+
+@dataclass(slots=True)
+class CycleTime:
+    finished: int
+    median: float
+    ninetieth: float
+
+
+@dataclass(frozen=True, slots=True)
+class StepTime:
+    activity: str
+    runs: int
+    mean: float
+    longest: float
+
+
+@dataclass(slots=True)
+class Load:
+    open: int = 0
+    overdue: int = 0
+    done: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Holder:
+    """A person, or a role whose tasks nobody has taken."""
+
+    username: str = ""
+    role: str = ""
+    department: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Figures:
+    period: Period
+    process_def_id: str | None = None
+
+    def volume(self) -> list[int]:
+        """How many requests started in each part of the period."""
+        # Comparing with instants leaves time zones to Python, which SQLite would call for each row.
+        before = {
+            f"part_{n}": Count("started_at", filter=Q(started_at__lt=part.end))
+            for n, (_label, part) in enumerate(self.period.parts())
+        }
+        totals = self._requests().filter(self.period.holds("started_at")).aggregate(**before)
+        return [later - earlier for earlier, later in pairwise([0, *map(totals.get, before)])]
+
+    def cycle_times(self) -> dict[str, CycleTime]:
+        """By process, of those completed in the period. Percentiles are by the nearest rank."""
+        # With one order, both windows share one sort.
+        window: dict[str, Any] = {"partition_by": "process_def_id", "order_by": Seconds()}
+        ranked = (
+            self._requests()
+            .filter(self.period.holds("ended_at"), status=InstanceStatus.COMPLETED)
+            .annotate(
+                rank=Window(RowNumber(), **window),
+                total=Window(Count("*"), frame=RowRange(), **window),
+                seconds=Seconds(),
+            )
+            .filter(Q(rank=(F("total") + 1) / 2) | Q(rank=(F("total") * 9 + 9) / 10))
+        )
+        found: defaultdict[tuple[str, int], list[float]] = defaultdict(list)
+        for process, total, seconds in ranked.values_list("process_def_id", "total", "seconds"):
+            found[process, total].append(seconds)
+        return {key: CycleTime(total, min(two), max(two)) for (key, total), two in found.items()}
+
+    def step_times(self, activities: Collection[str]) -> list[StepTime]:
+        """Of the visits that ended in the period, slowest first. A forEach counts as a whole."""
+        visits = self._of_process(Visit.objects.all()).filter(
+            self.period.holds("ended_at"), activity__in=activities, index=None
+        )
+        # One that ran out of time was waited for, unlike one that was called off.
+        ran = visits.exclude(
+            status__in=(VisitStatus.SKIPPED, VisitStatus.WITHDRAWN, VisitStatus.CANCELLED),
+            trigger=None,
+        )
+        rows = ran.values("activity").annotate(
+            runs=Count("*"), mean=Avg(Seconds()), longest=Max(Seconds())
+        )
+        return [StepTime(**row) for row in rows.order_by("-mean", "activity")]
+
+    def overdue(self) -> QuerySet[Task, Any]:
+        """How many tasks are late now at each step, and since when."""
+        late = self._of_process(overdue_tasks())
+        steps = late.values("activity", process=F("instance__process_def_id"))
+        counted = steps.annotate(tasks=Count("*"), since=Min("due_at"))
+        return counted.order_by("-tasks", "since")
+
+    def workload(self, directory: Directory) -> dict[Holder, Load]:
+        """What each has now, and what they did in the period."""
+        loads: defaultdict[Holder, Load] = defaultdict(Load)
+        tasks = self._of_process(Task.objects.all())
+        held = tasks.filter(IN_HAND).values_list("holder", "claimant", "role", "department")
+        for holder, claimant, role, department, count, late in held.annotate(
+            count=Count("*"), late=Count("due_at", filter=inbox.overdue())
+        ):
+            taker = directory.active(claimant)
+            username = holder or (claimant if taker and role in taker.roles else "")
+            load = loads[Holder(username) if username else Holder("", role, department)]
+            load.open += count
+            load.overdue += late
+        done = tasks.filter(self.period.holds("closed_at"), status=TaskStatus.DONE)
+        for actor, count in done.values_list("actor").annotate(count=Count("*")):
+            loads[Holder(actor)].done = count
+        return loads
+
+    def _requests(self) -> QuerySet[Instance]:
+        rows = Instance.objects.all()
+        return rows.filter(process_def_id=self.process_def_id) if self.process_def_id else rows
+
+    def _of_process(self, rows: QuerySet[Any]) -> QuerySet[Any]:
+        key = self.process_def_id
+        return rows.filter(instance__process_def_id=key) if key else rows

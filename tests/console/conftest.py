@@ -1,0 +1,3 @@
+from tests.pages.conftest import office
+
+__all__ = ["office"]
