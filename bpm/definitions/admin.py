@@ -1,32 +1,25 @@
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from functools import partial
+from collections.abc import Iterable
 from typing import Any, cast
 
-from django.contrib import admin, messages
+from django.contrib import admin
 from django.db.models import Max, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.template.response import TemplateResponse
-from django.urls import URLPattern, path, reverse
-from django.utils.html import format_html, format_html_join
+from django.urls import URLPattern, reverse
+from django.utils.html import format_html
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from bpm.definitions import inlines, publishing
 from bpm.definitions.drafts import PARTS
-from bpm.definitions.forms import ImportForm, ProcessForm, explain
+from bpm.definitions.forms import ProcessForm
 from bpm.definitions.models import Process, Version
+from bpm.definitions.pages import overview, urls
+from bpm.definitions.pages.frame import reporting
 from bpm.definitions.writing import write_yaml
-from bpm.kernel.errors import Conflict, Invalid
 from bpm.kernel.values import loads
 from bpm.tenants.access import CallerRequest
 from bpm.tenants.admin_site import TenantAdmin, site
-from bpm.tenants.directory import Caller
-
-
-def _caller(request: HttpRequest) -> Caller:
-    return cast("CallerRequest", request).caller
 
 
 @admin.register(Process, site=site)
@@ -49,7 +42,8 @@ class ProcessAdmin(TenantAdmin[Process]):
             {"fields": ["classification", "work_mode", "round_type"], "classes": ["collapse"]},
         ),
     ]
-    list_display = ["process_def_id", "name", "current_version", "draft"]
+    list_display = ["process", "current_version", "draft"]
+    list_display_links = None
     search_fields = ["process_def_id", "name"]
     actions = ["publish", "discard_changes"]
 
@@ -62,7 +56,7 @@ class ProcessAdmin(TenantAdmin[Process]):
 
     def get_object(self, request: HttpRequest, object_id: str, from_field: Any = None) -> Any:
         if request.method == "POST":
-            publishing.lock_drafts(_caller(request))
+            publishing.lock_drafts(cast("CallerRequest", request).caller)
         return super().get_object(request, object_id, from_field)
 
     def get_readonly_fields(self, request: HttpRequest, obj: Process | None = None) -> list[str]:
@@ -73,15 +67,20 @@ class ProcessAdmin(TenantAdmin[Process]):
         return not is_published and super().has_delete_permission(request, obj)
 
     def get_urls(self) -> list[URLPattern]:
-        view = self.admin_site.admin_view(self.import_view)
-        return [path("import/", view, name="definitions_process_import"), *super().get_urls()]
+        return [*urls.urlpatterns, *super().get_urls()]
+
+    @admin.display(description=_("process"), ordering="name")
+    def process(self, process: Process) -> str:
+        page = reverse("admin:definitions_process_overview", args=[process.pk])
+        return format_html('<a href="{}"><strong>{}</strong></a>', page, process)
 
     @admin.display(description=_("current version"), ordering="current")
     def current_version(self, process: Any) -> str:
         if not process.current:
             return gettext("Not published")
-        versions = reverse("admin:definitions_version_changelist", query={"process": process.pk})
-        return format_html('<a href="{}">{}</a>', versions, process.current)
+        if process.retired:
+            return gettext("Version %d, retired") % int(process.current)
+        return gettext("Version %d") % int(process.current)
 
     @admin.display(description=_("draft"))
     def draft(self, process: Any) -> str:
@@ -96,18 +95,14 @@ class ProcessAdmin(TenantAdmin[Process]):
     @admin.action(description=_("Publish selected drafts"), permissions=["change"])
     def publish(self, request: HttpRequest, processes: Iterable[Process]) -> None:
         for process in processes:
-            with _reporting(request, _("“%s” is saved, but was not published.") % process):
-                warn = partial(messages.warning, request)
-                version = publishing.publish_draft(_caller(request), process, warn)
-                done = _("“%(process)s” is published as version %(number)d.")
-                messages.success(request, done % {"process": process, "number": version.number})
+            with reporting(request, _("“%s” is saved, but was not published.") % process):
+                overview.publish_and_say(cast("CallerRequest", request), process)
 
     @admin.action(description=_("Discard unpublished changes"), permissions=["change"])
     def discard_changes(self, request: HttpRequest, processes: Iterable[Process]) -> None:
         for process in processes:
-            with _reporting(request, _("“%s” was left as it is.") % process):
-                publishing.discard_changes(_caller(request), process)
-                messages.success(request, _("“%s” is back at its current version.") % process)
+            with reporting(request, _("“%s” was left as it is.") % process):
+                overview.discard_and_say(cast("CallerRequest", request), process)
 
     def render_change_form(
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
@@ -129,28 +124,6 @@ class ProcessAdmin(TenantAdmin[Process]):
             return None
         self.publish(request, [process])
         return redirect("admin:definitions_process_change", process.pk)
-
-    def import_view(self, request: HttpRequest) -> HttpResponse:
-        form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
-        if form.is_valid():
-            document, overwrite = form.cleaned_data["file"], form.cleaned_data["overwrite"]
-            with _reporting(request, gettext("The file was not imported.")):
-                process = publishing.import_draft(_caller(request), document, overwrite=overwrite)
-                messages.success(request, _("The file is now the draft. Publish it when ready."))
-                return redirect("admin:definitions_process_change", process.pk)
-        context = {"title": _("Import a process"), "opts": self.opts, "form": form}
-        context |= self.admin_site.each_context(request)
-        return TemplateResponse(request, "admin/definitions/process/import.html", context)
-
-
-@contextmanager
-def _reporting(request: HttpRequest, outcome: str) -> Iterator[None]:
-    """Show a refusal on the next page, with every fault on a line of its own."""
-    try:
-        yield
-    except (Invalid, Conflict) as refusal:
-        faults = format_html_join("", '<span class="fault">{}</span>', zip(explain(refusal)))
-        messages.error(request, format_html("{} {}", outcome, faults))
 
 
 @admin.register(Version, site=site)

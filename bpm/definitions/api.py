@@ -2,6 +2,7 @@ from collections.abc import Mapping
 from typing import IO, Any
 
 from django.db.models import F
+from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiExample, extend_schema
 from rest_framework import serializers, status
@@ -9,11 +10,13 @@ from rest_framework.parsers import BaseParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from bpm.definitions.models import Version
-from bpm.definitions.publishing import publish
-from bpm.definitions.versions import current_rows
+from bpm.definitions import exchange
+from bpm.definitions.models import Process
+from bpm.definitions.publishing import import_draft, publish
+from bpm.definitions.versions import current_rows, is_retired, may_start
+from bpm.kernel.errors import NotFound
 from bpm.kernel.reading import read_document
-from bpm.kernel.values import Json, loads
+from bpm.kernel.values import Json, clean, loads
 from bpm.rest.json import read_body
 from bpm.rest.views import TenantView
 
@@ -62,18 +65,35 @@ class DefinitionSerializer(PublishedSerializer):
     name = serializers.CharField(default="")
     classification = serializers.CharField(allow_null=True)
     roundType = serializers.CharField(allow_null=True)  # noqa: N815
+    retired = serializers.BooleanField()
+    mayStart = serializers.BooleanField()  # noqa: N815
+
+
+class ImportQuery(serializers.Serializer[Any]):
+    overwrite = serializers.BooleanField(
+        default=False, help_text="Replace the draft even if it has unpublished changes."
+    )
+
+
+class ImportedSerializer(serializers.Serializer[Any]):
+    processDefId = serializers.CharField()  # noqa: N815
+
+
+class ExportQuery(serializers.Serializer[Any]):
+    version = serializers.CharField(
+        required=False, help_text="A number, or `draft`. By default the current version."
+    )
+    type = serializers.ChoiceField(exchange.FORMATS, default="json")
+
+
+_PARSERS = [
+    type("DocumentParser", (DocumentParser,), {"media_type": media_type})
+    for media_type in ("application/json", "application/yaml", "application/x-yaml", "text/yaml")
+]
 
 
 class DefinitionsView(TenantView):
-    parser_classes = [
-        type("DocumentParser", (DocumentParser,), {"media_type": media_type})
-        for media_type in (
-            "application/json",
-            "application/yaml",
-            "application/x-yaml",
-            "text/yaml",
-        )
-    ]
+    parser_classes = _PARSERS
 
     @extend_schema(
         operation_id="list_definitions",
@@ -83,7 +103,7 @@ class DefinitionsView(TenantView):
     )
     def get(self, request: Request) -> Response:
         rows = current_rows().annotate(process_def_id=F("process__process_def_id"))
-        return self.page(rows, _summaries, "process_def_id")
+        return self.page(rows, self._summaries, "process_def_id")
 
     @extend_schema(
         operation_id="publish_definition",
@@ -103,7 +123,54 @@ class DefinitionsView(TenantView):
             answer["warnings"] = warnings
         return Response(answer, status.HTTP_201_CREATED)
 
+    def _summaries(self, rows: list[Any]) -> Json:
+        directory, person = self.caller.directory, self.caller.person
+        documents = [
+            loads(row.document)
+            | {
+                "version": row.number,
+                "retired": is_retired(directory, row.process_def_id),
+                "mayStart": may_start(directory, row.process_def_id, person),
+            }
+            for row in rows
+        ]
+        return DefinitionSerializer(documents, many=True).data
 
-def _summaries(rows: list[Version]) -> Json:
-    documents = [{**loads(row.document), "version": row.number} for row in rows]
-    return DefinitionSerializer(documents, many=True).data
+
+class ImportView(TenantView):
+    parser_classes = _PARSERS
+
+    @extend_schema(
+        operation_id="import_definition",
+        summary="Make a definition the draft of its process",
+        description="For admins. Nothing is published, and a refusal leaves the draft as it was.",
+        parameters=[ImportQuery],
+        request=OpenApiTypes.OBJECT,
+        examples=[OpenApiExample("One approval", _EXAMPLE, request_only=True)],
+        responses=ImportedSerializer,
+    )
+    def post(self, request: Request) -> Response:
+        self.caller.require_admin()
+        query = ImportQuery(data=request.query_params)
+        query.is_valid(raise_exception=True)
+        process = import_draft(self.caller, request.data, **query.validated_data)
+        return Response({"processDefId": process.process_def_id})
+
+
+class ExportView(TenantView):
+    @extend_schema(
+        operation_id="export_definition",
+        summary="Download a version or the draft",
+        description="For admins.",
+        parameters=[ExportQuery],
+        responses=OpenApiTypes.OBJECT,
+    )
+    def get(self, request: Request, process_def_id: str) -> HttpResponse:
+        self.caller.require_admin()
+        query = ExportQuery(data=request.query_params)
+        query.is_valid(raise_exception=True)
+        named = Process.objects.filter(process_def_id=clean(process_def_id, "processDefId"))
+        if (process := named.first()) is None:
+            raise NotFound("There is no such process.")
+        version = query.validated_data.get("version") or exchange.newest(process)
+        return exchange.download(process, version, query.validated_data["type"])

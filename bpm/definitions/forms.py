@@ -1,10 +1,11 @@
+from hashlib import sha256
 from typing import Any
 
 from django import forms
 from django.utils.text import normalize_newlines
 from django.utils.translation import gettext_lazy as _
 
-from bpm.definitions.drafts import Draft
+from bpm.definitions.drafts import PARTS, Draft
 from bpm.definitions.models import Process
 from bpm.kernel.errors import Invalid
 from bpm.kernel.reading import read_document
@@ -28,12 +29,12 @@ class YamlArea(TextArea):
 
 class ProcessForm(forms.ModelForm[Process]):
     opened = forms.CharField(widget=forms.HiddenInput, required=False)
-    """The draft's fingerprint when the page was opened."""
+    """The draft's fingerprint when the page was opened, and that of its rows' keys."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         if self.instance.pk:
-            self.fields["opened"].initial = Draft.of_process(self.instance).fingerprint
+            self.fields["opened"].initial = _state_of(self.instance)
 
     def clean(self) -> None:
         super().clean()
@@ -44,6 +45,12 @@ class ProcessForm(forms.ModelForm[Process]):
                     "Open it again in another tab, and make your changes there."
                 )
             )
+
+
+def _state_of(process: Process) -> str:
+    """The inlines name rows by their keys, which change even if the same draft is written again."""
+    keys = [(row.pk, row.position) for name in PARTS[1:] for row in getattr(process, name).all()]
+    return Draft.of_process(process).fingerprint + sha256(repr(keys).encode()).hexdigest()
 
 
 class ImportForm(forms.Form):

@@ -1,11 +1,12 @@
 """Copying the graph that a SUBPROCESS names by `processDefId` into the version that names it."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from itertools import chain, count
 
 from bpm.definitions.models import Version
+from bpm.definitions.references import activities_in
 from bpm.kernel.document import Config
 from bpm.kernel.errors import Fault, Invalid
 from bpm.kernel.expressions import template_expressions
@@ -27,8 +28,8 @@ def include_subprocesses(
 ) -> tuple[Json, set[str]]:
     """A valid document with the graphs copied in, and every process that it now contains."""
     whole, included = loads(dumps(document)), set[str]()
-    taken = {activity["activityId"] for activity in _activities(whole)}
-    for activity in list(_activities(whole)):
+    taken = {activity["activityId"] for activity in activities_in(whole)}
+    for activity in list(activities_in(whole)):
         config, activity_id = activity.get("config", {}), activity["activityId"]
         if activity["activityType"] != ActivityType.SUBPROCESS or "processDefId" not in config:
             continue
@@ -49,15 +50,9 @@ def _refusal(activity_id: str, message: str) -> Invalid:
     return Invalid.because([Fault(place, message, activity_id)])
 
 
-def _activities(graph: Json) -> Iterator[Json]:
-    for activity in graph.get("activities", ()):
-        yield activity
-        yield from _activities(activity.get("config", {}))
-
-
 def _fitted(part: Json, whole: Json, prefix: str, taken: set[str]) -> Json:
     """The part's graph, with ids that are free in the whole. Its lanes and fields go there too."""
-    activities = list(_activities(part))
+    activities: list[Json] = list(activities_in(part))
     ids = {each["activityId"]: _free(each["activityId"], prefix, taken) for each in activities}
     lane_ids = _add_lanes(part, whole, prefix, ids)
     _add_fields(part, whole)

@@ -18,7 +18,25 @@ TEXT_AREAS: dict[type[Any], dict[str, Any]] = {
 }
 
 
+class RowsFormSet(forms.BaseInlineFormSet[Any, Process, Any]):
+    """Checks and saves any number of rows together, where Django makes queries for each."""
+
+    def add_fields(self, form: Any, index: int | None) -> None:
+        super().add_fields(form, index)
+        # The formset has already found this row, among the process's own.
+        form.fields["id"].to_python = lambda _: form.instance if form.instance.pk else None
+
+    def save(self, commit: bool = True) -> list[Any]:
+        saved, rows = super().save(commit=False), self.model.objects
+        rows.filter(pk__in=[row.pk for row in self.deleted_objects]).delete()
+        if columns := {name for _, names in self.changed_objects for name in names} - {"id"}:
+            rows.bulk_update([row for row, _ in self.changed_objects], sorted(columns))
+        rows.bulk_create(self.new_objects)
+        return saved
+
+
 class ActivityInline(TenantInline[Activity, Process]):
+    formset = RowsFormSet
     model = Activity
     template = "admin/edit_inline/stacked.html"
     formfield_overrides = TEXT_AREAS
@@ -30,6 +48,7 @@ class ActivityInline(TenantInline[Activity, Process]):
 
 
 class TransitionInline(TenantInline[Transition, Process]):
+    formset = RowsFormSet
     model = Transition
     formfield_overrides = TEXT_AREAS
     fields = [
@@ -46,6 +65,7 @@ class TransitionInline(TenantInline[Transition, Process]):
 
 
 class SwimLaneInline(TenantInline[SwimLane, Process]):
+    formset = RowsFormSet
     model = SwimLane
     formfield_overrides = TEXT_AREAS
 

@@ -14,7 +14,7 @@ from django.utils.translation import gettext_lazy as _
 
 from bpm.kernel import vocabulary
 from bpm.kernel.errors import Conflict
-from bpm.tenants.models import Stamped, StampedQuerySet, TenantOwned
+from bpm.tenants.models import Department, Membership, Role, Stamped, StampedQuerySet, TenantOwned
 from bpm.tenants.models.base import StampedManager
 
 DOCUMENT_FORMAT = 1
@@ -54,6 +54,8 @@ class Process(TenantOwned):
     """The fingerprint that the draft has when it matches the current version."""
     based_on = models.PositiveIntegerField(default=0, editable=False)
     """The number of the last version that the draft matched."""
+    retired = models.BooleanField(default=False, editable=False)
+    """It takes no new requests. Change it through `availability`, which renews the caches."""
 
     class Meta:
         verbose_name = _("process")
@@ -67,6 +69,24 @@ class Process(TenantOwned):
 
     def __str__(self) -> str:
         return self.name or self.process_def_id
+
+
+class Starter(Stamped):
+    """One person, role or department that may start a process. With none, everyone may.
+
+    They are protected, because deleting the last would open the process to everyone.
+    """
+
+    process = models.ForeignKey(Process, models.CASCADE, related_name="starters")
+    person = models.ForeignKey(Membership, models.PROTECT, related_name="+", null=True)
+    role = models.ForeignKey(Role, models.PROTECT, related_name="+", null=True)
+    department = models.ForeignKey(Department, models.PROTECT, related_name="+", null=True)
+
+    class Meta:
+        verbose_name = _("right to start a process")
+
+    def __str__(self) -> str:
+        return f"{self.process}: {self.person or self.role or self.department}"
 
 
 class ListedPart(TenantOwned):
@@ -175,6 +195,8 @@ class Version(Stamped):
     includes = models.JSONField(default=list, editable=False)
     """The ids of those processes."""
     format = models.PositiveSmallIntegerField(default=DOCUMENT_FORMAT, editable=False)
+    restores = models.PositiveIntegerField(null=True, editable=False)
+    """The number of the version that it rolled back to."""
     published_by = models.CharField(_("published by"), max_length=150)
     published_at = models.DateTimeField(_("published at"), default=timezone.now)
 

@@ -1,7 +1,7 @@
 """Turning a document or a draft into a new version, and keeping the draft in step."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from django.db import transaction
@@ -11,9 +11,10 @@ from bpm import skills
 from bpm.definitions.drafts import Draft
 from bpm.definitions.including import include_subprocesses
 from bpm.definitions.models import Process, Version
-from bpm.definitions.versions import Published, current_ids, published
+from bpm.definitions.references import processes_called
+from bpm.definitions.versions import Published, current_ids, is_retired, published
 from bpm.executors.base import work_faults
-from bpm.kernel.errors import Conflict, Invalid, NotFound
+from bpm.kernel.errors import Conflict, Fault, Invalid, NotFound
 from bpm.kernel.reading import as_document
 from bpm.kernel.validation import Known, Warn, validate
 from bpm.kernel.validation.review import Review
@@ -30,13 +31,27 @@ on_publish: list[Callable[[Published], None]] = []
 def publish(caller: Caller, document: Json, warn: Warn = warnings.warn) -> Published:
     """Publish a document. The draft follows it, unless that would destroy unpublished changes."""
     caller.require_admin()
-    document = _checked(caller, document, warn)
+    return _publish(caller, _checked(caller, document, warn), _new_version)
+
+
+def roll_back(caller: Caller, old: Version, warn: Warn = warnings.warn) -> Published:
+    """Publish an old version again, with its subprocesses as they were then."""
+    caller.require_admin()
+    if old.tenant_id != caller.tenant_id:
+        raise NotFound("There is no such version.")
+    _checked(caller, loads(old.runnable), warn)
+    return _publish(caller, loads(old.document), partial(_copy_of, old))
+
+
+def _publish(
+    caller: Caller, document: Json, new_version: Callable[[Caller, Process, Json], Version]
+) -> Published:
     incoming = Draft.of_document(document)
     with tenant_scope(caller.tenant_id):
         with transaction.atomic():
             process, created = _locked(caller, document["processDefId"])
             draft = Draft.of_process(process)
-            version = _add_version(_new_version(caller, process, document))
+            version = _add_version(new_version(caller, process, document))
             if created or draft.fingerprint in (
                 process.published_fingerprint,
                 incoming.fingerprint,
@@ -81,7 +96,7 @@ def discard_changes(caller: Caller, process: Process) -> None:
 def import_draft(caller: Caller, document: Json, *, overwrite: bool = False) -> Process:
     """Make a document the draft of its process. Its graph may still have faults."""
     caller.require_admin()
-    document = _well_formed(document)
+    document = well_formed(document)
     with tenant_scope(caller.tenant_id), transaction.atomic():
         process, created = _locked(caller, document["processDefId"])
         if not (created or overwrite) and has_unpublished_changes(process):
@@ -99,12 +114,32 @@ def has_unpublished_changes(process: Process) -> bool:
     return Draft.of_process(process).fingerprint != process.published_fingerprint
 
 
+def runnable(caller: Caller, document: Json) -> Json:
+    """What would run if it were published: checked, with its named subprocesses copied in."""
+    with tenant_scope(caller.tenant_id):
+        whole, includes = include_subprocesses(_checked(caller, document, _quiet), _current_version)
+    return _checked(caller, whole, _quiet) if includes else whole
+
+
+def faults_of(caller: Caller, document: Json) -> Sequence[Fault]:
+    """What stands in the way of publishing it."""
+    try:
+        runnable(caller, document)
+    except Invalid as refusal:
+        return refusal.faults or [Fault("", str(refusal))]
+    return ()
+
+
 def lock_drafts(caller: Caller) -> None:
     """Make the tenant's saves and publishes take turns, until the transaction ends.
 
     It locks the tenant's row, because a new process has none of its own yet.
     """
     restamp(caller.tenant_id)
+
+
+def _quiet(warning: str) -> None:
+    pass
 
 
 def _checked(caller: Caller, document: Json, warn: Warn) -> Json:
@@ -117,10 +152,14 @@ def _checked(caller: Caller, document: Json, warn: Warn) -> Json:
         processes=frozenset(current_ids(directory)),
         work_faults=partial(work_faults, tenant_id=caller.tenant_id),
     )
-    return as_document(validate(document, known, warn))
+    checked = as_document(validate(document, known, warn))
+    for called in sorted(processes_called(checked)):
+        if is_retired(directory, called):
+            warn(f"“{called}” is retired, so the step that calls it will fail.")
+    return checked
 
 
-def _well_formed(document: Json) -> Json:
+def well_formed(document: Json) -> Json:
     """Rows have no place for an unknown field or a value of the wrong type."""
     review = Review(Known())
     definition = read_shape(document, review)
@@ -155,11 +194,26 @@ def _new_version(caller: Caller, process: Process, document: Json) -> Version:
     whole, includes = include_subprocesses(document, _current_version)
     return Version(
         tenant_id=caller.tenant_id,
-        expanded=dumps(_checked(caller, whole, lambda _: None)).decode() if includes else "",
+        expanded=dumps(_checked(caller, whole, _quiet)).decode() if includes else "",
         includes=sorted(includes),
         process=process,
         number=_current_number(process) + 1,
         document=dumps(document).decode(),
+        published_by=caller.username,
+    )
+
+
+def _copy_of(old: Version, caller: Caller, process: Process, _: Json) -> Version:
+    current = process.versions.latest("number")
+    if (current.document, current.expanded) == (old.document, old.expanded):
+        raise Conflict("The current version is already the same as version %(n)d.", n=old.number)
+    return Version(
+        process=process,
+        number=current.number + 1,
+        document=old.document,
+        expanded=old.expanded,
+        includes=old.includes,
+        restores=old.number,
         published_by=caller.username,
     )
 

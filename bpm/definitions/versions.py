@@ -1,16 +1,16 @@
 """Published versions as the engine reads them: compiled once, and found with no query."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from uuid import UUID
 
 from django.db.models import OuterRef, QuerySet, Subquery
 
 from bpm.definitions.models import Version
 from bpm.kernel.document import Definition
-from bpm.kernel.errors import NotFound
+from bpm.kernel.errors import Conflict, Forbidden, NotFound
 from bpm.kernel.graph import Graph
-from bpm.kernel.people import Directory
+from bpm.kernel.people import Directory, Person
 from bpm.kernel.values import loads
 from bpm.tenants.scope import tenant_scope
 
@@ -25,12 +25,20 @@ class Published:
     graph: Graph
 
 
-@dataclass(frozen=True, slots=True)
+class Retired(Conflict):
+    """The process takes no new requests."""
+
+
+@dataclass(slots=True)
 class _Catalogue:
     stamp: int
-    version_ids: Mapping[str, UUID]
+    version_ids: dict[str, UUID] = field(default_factory=dict)
+    retired: set[str] = field(default_factory=set)
+    starters: dict[str, set[tuple[str, str]]] = field(default_factory=dict)
+    """For each process that not everyone may start: pairs such as ("role", "finance")."""
 
 
+_STARTERS = {"person": "username", "role": "name", "department": "name"}
 _catalogues: dict[int, _Catalogue] = {}
 _compiled: dict[UUID, Published] = {}
 
@@ -59,18 +67,65 @@ def all_latest(directory: Directory) -> list[Published]:
     return [version for version in found.values() if version]
 
 
+def to_start(directory: Directory, process_def_id: str, person: Person | None = None) -> Published:
+    """The version for a new request. A message, a schedule or a call gives no `person`."""
+    version = latest(directory, process_def_id)
+    name = version.graph.definition.name or process_def_id
+    if is_retired(directory, process_def_id):
+        raise Retired("“%(process)s” is retired, and takes no new requests.", process=name)
+    if person and not may_start(directory, process_def_id, person):
+        raise Forbidden("You are not among those who may start “%(process)s”.", process=name)
+    return version
+
+
+def open_to(directory: Directory, person: Person) -> list[Published]:
+    """The current versions that this person may start."""
+    versions = all_latest(directory)
+    return [each for each in versions if may_start(directory, each.process_def_id, person)]
+
+
+def may_start(directory: Directory, process_def_id: str, person: Person) -> bool:
+    catalogue = _catalogue(directory)
+    if process_def_id in catalogue.retired:
+        return False
+    starters = catalogue.starters.get(process_def_id)
+    return starters is None or (
+        ("person", person.username) in starters
+        or ("department", person.department) in starters
+        or any(("role", role) in starters for role in person.roles)
+    )
+
+
+def is_retired(directory: Directory, process_def_id: str) -> bool:
+    return process_def_id in _catalogue(directory).retired
+
+
 def current_ids(directory: Directory) -> Mapping[str, UUID]:
-    """The id of each published process's current version."""
+    """The id of each published process's current version, retired ones too."""
+    return _catalogue(directory).version_ids
+
+
+def _catalogue(directory: Directory) -> _Catalogue:
     catalogue = _catalogues.get(directory.tenant_id)
-    if catalogue is None or catalogue.stamp != directory.stamp:
-        with tenant_scope(directory.tenant_id):
-            rows = current_rows().values_list("process__process_def_id", "pk", "tenant__stamp")
-        if not rows:
-            return {}
-        # Filed under the stamp that was read with it, so it cannot outlive a rollback.
-        catalogue = _Catalogue(rows[0][2], {name: pk for name, pk, _ in sorted(rows)})
-        _catalogues[directory.tenant_id] = catalogue
-    return catalogue.version_ids
+    if catalogue and catalogue.stamp == directory.stamp:
+        return catalogue
+    with tenant_scope(directory.tenant_id):
+        rows = current_rows().values_list(
+            *("process__process_def_id", "pk", "tenant__stamp", "process__retired"),
+            *(f"process__starters__{kind}__{name}" for kind, name in _STARTERS.items()),
+        )
+    if not rows:
+        return _Catalogue(directory.stamp)
+    # Filed under the stamp that was read with it, so it cannot outlive a rollback.
+    catalogue = _Catalogue(rows[0][2])
+    for process, pk, _, retired, *names in sorted(rows, key=lambda row: row[0]):
+        catalogue.version_ids[process] = pk
+        if retired:
+            catalogue.retired.add(process)
+        if named := {pair for pair in zip(_STARTERS, names, strict=True) if pair[1]}:
+            catalogue.starters.setdefault(process, set()).update(named)
+    _catalogues[directory.tenant_id] = catalogue
+    return catalogue
 
 
 def current_rows() -> QuerySet[Version]:

@@ -19,7 +19,7 @@ def kind(activity: Fields, lane: Fields) -> tuple[str, str]:
         case "END":
             return "square", plain(config.get("outcome"))
         case "HUMAN":
-            who = _who(part(config, "assignee") or part(lane, "assignee"))
+            who = who_is(part(config, "assignee") or part(lane, "assignee"))
             icon = _HUMAN_ICONS.get(choice(activity, "humanMode"), "user")
             signing = _signing(config)
             return ("users", f"{who} · {signing}") if signing else (icon, who)
@@ -40,7 +40,7 @@ def remarks(activity: Fields, ways_out: int) -> list[str]:
     config = part(activity, "config")
     said = [_("for each item")] if config.get("forEach") else []
     if config.get("timeout"):
-        said.append(_("at most %(time)s") % {"time": _duration(config["timeout"])})
+        said.append(_("at most %(time)s") % {"time": how_long(config["timeout"])})
     if ways_out > 1 and choice(activity, "splitMode") == "AND_SPLIT":
         said.append(_("then all at once"))
     return said
@@ -64,7 +64,7 @@ def when(transition: Fields) -> str:
     return ", ".join(filter(None, [trigger, condition]))
 
 
-def _who(assignee: Fields) -> str:
+def who_is(assignee: Fields) -> str:
     if users := assignee.get("users"):
         return plain(", ".join(map(str, users)) if isinstance(users, list) else users)
     if role := plain(assignee.get("role")):
@@ -105,7 +105,7 @@ def _work(activity: Fields, config: Fields) -> tuple[str, str]:
 
 def _event(config: Fields) -> tuple[str, str]:
     if config.get("after"):
-        return "timer", _("Waits %(time)s") % {"time": _duration(config["after"])}
+        return "timer", _("Waits %(time)s") % {"time": how_long(config["after"])}
     if config.get("cron"):
         return "calendar-clock", _("On a schedule")
     if choice(config, "eventType") == "TIMER":
@@ -114,7 +114,7 @@ def _event(config: Fields) -> tuple[str, str]:
     return icon, _("Waits for %(event)s") % {"event": plain(config.get("eventName")) or "…"}
 
 
-def _duration(value: object) -> str:
+def how_long(value: object) -> str:
     try:
         duration = parse_duration(str(value))
     except ValueError:

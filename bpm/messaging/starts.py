@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from bpm.definitions.versions import Published, all_latest, latest
+from bpm.definitions.versions import Published, all_latest, is_retired, latest
 from bpm.kernel.commands import Start
 from bpm.kernel.errors import ExpressionError, Fault, Invalid
 from bpm.kernel.expressions import holds
@@ -38,7 +38,7 @@ def _candidates(directory: Directory, event: Event) -> list[Published]:
         index = defaultdict(list)
         for version in all_latest(directory):
             config = version.graph.start.config
-            if config.event_name:
+            if config.event_name and not is_retired(directory, version.process_def_id):
                 index[config.event_type, config.event_name].append(version.process_def_id)
         _started_by[directory.tenant_id] = directory.stamp, index
     kind = EventType.SIGNAL if event.key is None else EventType.MESSAGE

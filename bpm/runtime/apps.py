@@ -7,10 +7,12 @@ class RuntimeConfig(AppConfig):
     verbose_name = _("Requests")
 
     def ready(self) -> None:
-        from bpm.runtime import children, writer
+        from bpm.definitions.availability import Usage
+        from bpm.runtime import children, usage, writer
         from bpm.runtime.jobs import doorbell, eager, handlers, running
         from bpm.runtime.push.doorbell import Doorbell
 
+        Usage.running = usage.running_by_version
         running.handlers.update(handlers.HANDLERS | children.HANDLERS)
         writer.Eager.reserve, writer.Eager.follow = eager.reserve, eager.follow
         writer.after_commit.append(doorbell.ring)

@@ -5,7 +5,7 @@ from uuid import UUID, uuid5
 from django.db import transaction
 from django.db.models import Max
 
-from bpm.definitions.versions import latest
+from bpm.definitions.versions import Retired, to_start
 from bpm.kernel import commands, nesting
 from bpm.kernel.errors import Invalid, NotFound
 from bpm.kernel.people import Directory
@@ -36,7 +36,7 @@ def start_child(job: Claimed, turn: Turn) -> None:
             parent = writer.execute(job.tenant_id, job.id.instance_id, started, lease=job.lease)
             if not started.postponed(parent.run):
                 _create(job, parent.head)
-    except (Invalid, NotFound) as refusal:
+    except (Invalid, NotFound, Retired) as refusal:
         fail_to_start(job, f"“{job.request['processDefId']}” cannot start. {refusal}")
 
 
@@ -79,7 +79,7 @@ def _create(job: Claimed, parent: Head) -> None:
     ordinal = _next_ordinal(root_id) if parent.parent_id else 0
 
     def new(directory: Directory) -> Head:
-        version = latest(directory, request["processDefId"])
+        version = to_start(directory, request["processDefId"])
         starting.refuse_read_only(version, variables)
         head = starting.new_head(
             child_id(*job.id), job.tenant_id, version, parent.requester, parent.business_key

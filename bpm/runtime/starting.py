@@ -8,7 +8,7 @@ from uuid import UUID, uuid5
 
 import msgspec
 
-from bpm.definitions.versions import Published, latest
+from bpm.definitions.versions import Published, to_start
 from bpm.kernel.commands import Start
 from bpm.kernel.errors import Fault, Invalid
 from bpm.kernel.people import Directory
@@ -51,10 +51,10 @@ def start(
         fingerprint = sha256(msgspec.json.encode(request, order="sorted")).hexdigest()
 
     def new(directory: Directory) -> Head:
-        Caller.of(directory, username)
+        person = Caller.of(directory, username).person
         if fingerprint and _exists(tenant_id, instance_id):
             raise _Repeated
-        version = latest(directory, process_def_id)
+        version = to_start(directory, process_def_id, person)
         refuse_read_only(version, values)
         head = new_head(instance_id, tenant_id, version, username, business_key)
         head.fingerprint, head.state.unattended = fingerprint, unattended

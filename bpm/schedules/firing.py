@@ -12,7 +12,7 @@ from django.db import InterfaceError, OperationalError, transaction
 from django.utils import timezone
 from django_scopes import scopes_disabled
 
-from bpm.definitions.versions import latest
+from bpm.definitions.versions import Retired, to_start
 from bpm.kernel.commands import Start
 from bpm.kernel.errors import Refusal
 from bpm.kernel.people import Directory
@@ -55,6 +55,8 @@ def _take_turn(pk: int) -> bool:
     try:
         if (owed_since := schedule.next_start()) and owed_since <= now:
             schedule.last_instance_id, schedule.last_started_at = _start(schedule), now
+    except Retired:
+        pass  # This time goes by, so that reinstating starts no backlog.
     except _PASSING:
         raise
     except (Exception, SystemExit) as error:
@@ -70,7 +72,7 @@ def _take_turn(pk: int) -> bool:
 
 def _start(schedule: Schedule) -> UUID:
     def new(directory: Directory) -> Head:
-        version = latest(directory, schedule.process.process_def_id)
+        version = to_start(directory, schedule.process.process_def_id)
         return new_head(new_id(), schedule.tenant_id, version, "", "")
 
     return writer.create(schedule.tenant_id, new, Start({})).head.id

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_safe
 
 from bpm.definitions import versions
-from bpm.kernel.errors import Invalid
+from bpm.kernel.errors import Forbidden, Invalid
 from bpm.runtime.starting import KeyReused
 from bpm.tenants.access import CallerRequest, member_required
 from humantasks import services
@@ -21,7 +21,8 @@ from humantasks.pages.frame import or_404, show
 @require_safe
 @member_required
 def processes(request: CallerRequest) -> HttpResponse:
-    found = [version.graph.definition for version in versions.all_latest(request.caller.directory)]
+    open_to_them = versions.open_to(request.caller.directory, request.caller.person)
+    found = [version.graph.definition for version in open_to_them]
     found.sort(key=lambda process: (process.name or process.process_def_id).casefold())
     return show(request, "pages/processes.html", {"section": "new", "processes": found})
 
@@ -29,8 +30,17 @@ def processes(request: CallerRequest) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 @member_required
 def new_request(request: CallerRequest, process_def_id: str) -> HttpResponse:
+    try:
+        return _new_request(request, process_def_id)
+    except (Forbidden, versions.Retired) as refusal:
+        messages.error(request, str(refusal))
+        return redirect("processes")
+
+
+def _new_request(request: CallerRequest, process_def_id: str) -> HttpResponse:
+    caller = request.caller
     with or_404():
-        graph = versions.latest(request.caller.directory, process_def_id).graph
+        graph = versions.to_start(caller.directory, process_def_id, caller.person).graph
     data = request.POST.copy() if request.method == "POST" else None
     form = StartForm(graph, request.caller, data)
     status = HTTPStatus.UNPROCESSABLE_ENTITY if form.is_bound else HTTPStatus.OK

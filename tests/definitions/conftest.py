@@ -59,3 +59,9 @@ def root(acme):
 def process(root, purchase):
     publish(root, purchase)
     return Process.objects.get()
+
+
+@pytest.fixture
+def browser(client, acme):
+    client.force_login(acme.account("root"))
+    return client

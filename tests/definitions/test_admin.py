@@ -10,12 +10,6 @@ from bpm.kernel.values import dumps
 LIST = "/admin/definitions/process/"
 
 
-@pytest.fixture
-def browser(client, acme):
-    client.force_login(acme.account("root"))
-    return client
-
-
 def opened(browser, url):
     """A draft's page, as a browser would send it back."""
     context = browser.get(url).context
@@ -147,3 +141,30 @@ def test_more_processes_take_no_more_queries(browser, root, process, purchase, u
         publish(root, purchase | {"processDefId": name})
 
     assert queries() == one
+
+
+def test_rows_that_were_written_again_make_an_open_page_stale(browser, page, root, purchase):
+    stale = opened(browser, page)
+    publish(root, purchase)
+
+    assert "has changed since you opened it" in browser.post(page, stale).text
+
+
+def test_more_edited_rows_take_no_more_queries(browser, process, page):
+    def queries(name):
+        fields, count = opened(browser, page), process.activities.count()
+        fields |= {f"activities-{n}-name": name for n in range(count)}
+        fields |= {"activities-0-DELETE": "on", "activities-TOTAL_FORMS": count + 1}
+        new = {"activity_id": name, "name": name, "activity_type": "END"}
+        fields |= {f"activities-{count}-{key}": value for key, value in new.items()}
+        with CaptureQueriesContext(connection) as captured:
+            browser.post(page, fields)
+        assert list(process.activities.values_list("name", flat=True)) == [name] * count
+        return len(captured)
+
+    queries("Warm")
+    few = queries("Few")
+    for number in range(30):
+        process.activities.create(activity_id=f"step{number}", activity_type="TASK")
+
+    assert queries("Many") == few

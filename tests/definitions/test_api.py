@@ -26,6 +26,8 @@ def test_an_admin_publishes_json_and_yaml_and_everyone_sees_the_latest(acme, riv
             "name": "Purchase approval",
             "classification": "finance",
             "roundType": None,
+            "retired": False,
+            "mayStart": True,
         }
     ]
     assert client_of(rival, "root").get(URL).json() == {"results": [], "next": None}

@@ -69,6 +69,7 @@ class Migration(migrations.Migration):
                     models.CharField(blank=True, editable=False, max_length=64),
                 ),
                 ("based_on", models.PositiveIntegerField(default=0, editable=False)),
+                ("retired", models.BooleanField(default=False, editable=False)),
                 (
                     "tenant",
                     models.ForeignKey(
@@ -283,6 +284,68 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Starter",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "department",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tenants.department",
+                    ),
+                ),
+                (
+                    "person",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tenants.membership",
+                    ),
+                ),
+                (
+                    "process",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="starters",
+                        to="definitions.process",
+                    ),
+                ),
+                (
+                    "role",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tenants.role",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        editable=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "right to start a process",
+            },
+            managers=[
+                ("objects", django.db.models.manager.Manager()),
+                ("_unscoped", django.db.models.manager.Manager()),
+            ],
+        ),
+        migrations.CreateModel(
             name="SwimLane",
             fields=[
                 (
@@ -418,6 +481,7 @@ class Migration(migrations.Migration):
                 ("expanded", models.TextField(default="", editable=False)),
                 ("includes", models.JSONField(default=list, editable=False)),
                 ("format", models.PositiveSmallIntegerField(default=1, editable=False)),
+                ("restores", models.PositiveIntegerField(editable=False, null=True)),
                 ("published_by", models.CharField(max_length=150, verbose_name="published by")),
                 (
                     "published_at",

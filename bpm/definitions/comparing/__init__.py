@@ -1,0 +1,1 @@
+"""What changed between two documents: `changes` says it in words, and `picture` draws it."""

@@ -1,0 +1,86 @@
+"""Getting a definition out as a file, and starting a new draft from an existing one."""
+
+from contextlib import suppress
+from itertools import chain, count
+
+import msgspec
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.http import HttpResponse
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+
+from bpm.definitions import publishing
+from bpm.definitions.drafts import Draft
+from bpm.definitions.models import Process, Starter
+from bpm.definitions.references import roles_named
+from bpm.definitions.writing import write_yaml
+from bpm.kernel.errors import Invalid, NotFound
+from bpm.kernel.values import Json, dumps, loads
+from bpm.tenants.directory import Caller
+from bpm.tenants.models import Role
+from bpm.tenants.scope import tenant_scope
+
+DRAFT = "draft"
+FORMATS = ("yaml", "json")
+
+
+def document_of(process: Process, version: str, *, runnable: bool = False) -> Json:
+    """`version` is a number, or `DRAFT`. `runnable` copies the named subprocesses in."""
+    if version == DRAFT:
+        document = Draft.of_process(process).document()
+        with suppress(Invalid):  # An unfinished draft stays as it was typed.
+            document = publishing.well_formed(document)
+        return loads(dumps(document))
+    number = int(version) if version.isdecimal() and len(version) < 10 else 0
+    if row := process.versions.filter(number=number).first():
+        return loads(row.runnable if runnable else row.document)
+    raise NotFound("“%(process)s” has no such version.", process=process)
+
+
+def newest(process: Process) -> str:
+    """The current version, or the draft if nothing is published."""
+    return str(process.versions.order_by("number").values_list("number", flat=True).last() or DRAFT)
+
+
+def download(process: Process, version: str, file_format: str) -> HttpResponse:
+    document = document_of(process, version)
+    as_json = file_format == "json"
+    content = msgspec.json.format(dumps(document)) if as_json else write_yaml(document).encode()
+    name = f"{slugify(process.process_def_id, allow_unicode=True)}-{version}.{file_format}"
+    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    return HttpResponse(content, content_type=f"application/{file_format}", headers=headers)
+
+
+def copy_as_draft(
+    caller: Caller, document: Json, name: str, *, starters_of: Process | None = None
+) -> Process:
+    """A new process, with an id made from its name."""
+    caller.require_admin()
+    with tenant_scope(caller.tenant_id), transaction.atomic():
+        publishing.lock_drafts(caller)
+        taken = set(Process.objects.values_list("process_def_id", flat=True))
+        stem = slugify(name, allow_unicode=True)[:180] or "process"
+        ids = chain([stem], (f"{stem}-{number}" for number in count(2)))
+        free = next(each for each in ids if each not in taken)
+        process = publishing.import_draft(caller, document | {"processDefId": free, "name": name})
+        if starters_of:
+            rows = starters_of.starters.values("person_id", "role_id", "department_id")
+            Starter.objects.bulk_create(Starter(process=process, **row) for row in rows)
+    return process
+
+
+def create_missing_roles(caller: Caller, document: Json) -> list[str]:
+    """They have no members yet."""
+    caller.require_admin()
+    with tenant_scope(caller.tenant_id), transaction.atomic():
+        publishing.lock_drafts(caller)
+        missing = sorted(roles_named(document) - set(Role.objects.values_list("name", flat=True)))
+        for role in (Role(name=name) for name in missing):
+            try:
+                role.full_clean()
+            except ValidationError as error:
+                why = " ".join(error.messages)
+                raise Invalid("“%(role)s” cannot be a role. %(why)s", role=role, why=why) from None
+            role.save()
+    return missing

@@ -1,0 +1,28 @@
+"""What a document names outside itself. It may be a draft of any shape."""
+
+from collections.abc import Iterator
+
+from bpm.diagrams.drafts import Fields, choice, identifier, part, parts
+
+
+def activities_in(graph: Fields) -> Iterator[Fields]:
+    """Those inside its subprocesses too."""
+    for _, activity in parts(graph, "activities"):
+        yield activity
+        yield from activities_in(part(activity, "config"))
+
+
+def processes_called(document: Fields) -> set[str]:
+    return {
+        identifier(part(activity, "config"), "processDefId")
+        for activity in activities_in(document)
+        if choice(activity, "activityType") == "CALL_ACTIVITY"
+    }
+
+
+def roles_named(document: Fields) -> set[str]:
+    holders = [part(activity, "config") for activity in activities_in(document)]
+    holders += [lane for _, lane in parts(document, "swimLanes")]
+    assignees = [part(holder, key) for holder in holders for key in ("assignee", "copyTo")]
+    roles = {identifier(assignee, "role") for assignee in assignees}
+    return (roles | {identifier(part(document, "guardConfig"), "ownerRole")}) - {""}
