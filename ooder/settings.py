@@ -188,6 +188,7 @@ SERVESTATIC_USE_FINDERS = True
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
 LOCALE_PATHS = [_package / "locale"]
+FORMAT_MODULE_PATH = "ooder.formats"
 TIME_ZONE = "UTC"
 
 LOGGING = {

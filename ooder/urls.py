@@ -1,7 +1,6 @@
 from django.urls import URLPattern, URLResolver, include, path, re_path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
-from bpm.definitions.api import DefinitionsView
 from bpm.rest.problems import unknown_path
 from bpm.tenants.admin_site import site
 from ooder.views import healthz
@@ -9,7 +8,7 @@ from ooder.views import healthz
 api_v1: list[URLPattern | URLResolver] = [
     path("schema", SpectacularJSONAPIView.as_view(), name="schema"),
     path("docs", SpectacularSwaggerSplitView.as_view(), name="api-docs"),
-    path("definitions", DefinitionsView.as_view(), name="definitions"),
+    path("", include("bpm.definitions.urls")),
     path("", include("bpm.messaging.urls")),
     path("", include("humantasks.api.urls")),
     path("", include("humantasks.moving.urls")),
