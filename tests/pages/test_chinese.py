@@ -22,7 +22,7 @@ SCHEMA = {
     },
 }
 OPERATIONS = ["RETURN", "WITHDRAW", "SPECIAL_SEND", "DELEGATE_H2H", "PAUSE", "TERMINATE"]
-NOT_ENGLISH = {"Ooder", "Acme", "UTC", "Cookie", "Enter", "Esc"}
+NOT_ENGLISH = {"Ooder", "Acme", "UTC", "English", "Enter", "Esc"}
 """Names, and what is printed on keys."""
 
 
@@ -64,7 +64,7 @@ def test_a_purchase_is_asked_for_sent_back_and_approved_without_a_word_of_englis
     url = office.start(item="办公桌", urgent=True, neededBy="2027-03-31")
     pages = ["/", "/done", "/copied", "/requests", "/new", "/new/buy", "/profile", "/out-of-office"]
     for username, operation, fields in [
-        ("bob", "RETURN", {"comment": "请补充"}),
+        ("bob", "RETURN", {"comment": "请补充", "target": "start"}),
         ("ann", "SEND", {"var-item": "办公桌", "var-amount": "300"}),
         ("bob", "SEND", {"decision": "approve"}),
         ("root", "SEND", {"decision": "approve"}),
@@ -72,7 +72,7 @@ def test_a_purchase_is_asked_for_sent_back_and_approved_without_a_word_of_englis
         for address in ("/", url):
             assert english_in(office.read(username, address)) == set(), (username, address)
         answer = office.press(username, url, operation, task_of(office, username), **fields)
-        assert answer.status_code == 302
+        assert answer.status_code == 302, (username, operation)
     assert "鲍勃已同意" in office.read("ann", url)
     for address in [url, *pages, "/password"]:
         assert english_in(office.read("ann", address)) == set(), address
