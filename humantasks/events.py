@@ -24,7 +24,7 @@ def present(instance: SeenInstance, event: Event) -> Variables:
         **screen(instance, event),
     }
     if activity_id := data.get("activityId"):
-        data |= _activity(instance.published.graph.nodes[activity_id])
+        data |= _activity(instance.node(activity_id))
     if "task" in data:
         data |= _task(instance, data.pop("task"))
     return data
@@ -63,11 +63,14 @@ def _as_stored(instance: SeenInstance, data: Variables) -> Variables:
 
 
 def _start(instance: SeenInstance, data: Variables) -> Variables:
-    return {"version": instance.version, "businessKey": instance.head.business_key or None}
+    return {
+        "version": instance.versions[-1].number,
+        "businessKey": instance.head.business_key or None,
+    }
 
 
 def _plan(instance: SeenInstance, data: Variables) -> Variables:
-    return {"activities": [_activity(node) for node in instance.published.graph.nodes.values()]}
+    return {"activities": [_activity(node) for node in instance.versions[-1].graph.nodes.values()]}
 
 
 def _step(instance: SeenInstance, data: Variables) -> Variables:
@@ -122,5 +125,6 @@ CATALOGUE: dict[str, Presenter] = {
     "task_handed_back": _as_stored,
     "approval_lapsed": _lapse,
     "guard_escalation": _escalation,
+    "flow_migrated": _as_stored,
     "flow_complete": _complete,
 }

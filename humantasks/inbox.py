@@ -45,7 +45,9 @@ def done(caller: Caller) -> QuerySet[Task]:
 
 
 def requests(caller: Caller) -> QuerySet[Instance]:
-    return Instance.objects.filter(requester=caller.username)
+    """A called process is part of its caller's request, unless that has handed over to it."""
+    stands_alone = Q(parent_id=None) | Q(state__contains='"awaited":false')
+    return Instance.objects.filter(stands_alone, requester=caller.username)
 
 
 def overdue() -> Q:
@@ -128,5 +130,5 @@ def seen_tasks(caller: Caller, rows: Iterable[Task]) -> list[SeenTask]:
 def seen_instances(caller: Caller, rows: Iterable[Instance]) -> list[SeenInstance]:
     instances = [SeenInstance(caller, head_of(row)) for row in rows]
     # What is hidden from the caller depends on their tasks.
-    load_tasks([instance for instance in instances if instance.published.graph.hides])
+    load_tasks([instance for instance in instances if instance.has_secrets])
     return instances

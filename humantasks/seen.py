@@ -7,6 +7,8 @@ from datetime import UTC, datetime
 from functools import cached_property
 from uuid import UUID
 
+from django.db.models import Q
+
 from bpm.definitions.versions import Published, published
 from bpm.kernel.errors import NotFound
 from bpm.kernel.expressions import template_expressions
@@ -31,6 +33,8 @@ from humantasks import hiding
 from humantasks.rules import holding, rights
 
 MAX_CHILDREN_SHOWN = 100
+CONCEALING = Q(state__contains='"concealed"')
+_MOVED = Q(state__contains='"past_versions"')
 
 
 class SeenInstance:
@@ -57,8 +61,9 @@ class SeenInstance:
     def title(self) -> str:
         head, definition = self.head, self.published.graph.definition
         title = head.title
-        if title and (head.parent_id or head.state.children):
-            sources = template_expressions(definition.title or "")
+        if title and (head.parent_id or head.state.children or head.state.concealed):
+            templates = (version.graph.definition.title or "" for version in self.versions)
+            sources = [source for text in templates for source in template_expressions(text)]
             if hiding.telling({source: source for source in sources}, self.hidden):
                 title = ""
         return title or definition.name or self.process_def_id
@@ -131,27 +136,38 @@ class SeenInstance:
         """The variables that any task of the caller's hides, here or across a call."""
         if not ((parent := self._parent) and parent.hidden):
             return self._hidden_from_below
-        call = parent.published.graph.nodes[self.called_at]
-        return self._hidden_from_below | hiding.passed_down(call, parent.hidden)
+        passed = (hiding.passed_down(call, parent.hidden) for call in parent._calls_of(self))
+        return self._hidden_from_below.union(*passed)
 
     @cached_property
     def _hidden_from_below(self) -> frozenset[str]:
         hidden = self._hidden_here
         for child in self._children_that_may_hide():
-            call = self.published.graph.nodes[child.called_at]
-            hidden |= hiding.passed_up(call, child._telling_results(child._hidden_from_below))
+            results = child._telling_results(child._hidden_from_below)
+            for call in self._calls_of(child):
+                hidden |= hiding.passed_up(call, results)
         return hidden
 
     @property
     def _hidden_here(self) -> frozenset[str]:
-        if not self.published.graph.hides:
+        if not self.has_secrets:
             return frozenset()
         return frozenset(
             name
             for task in self._own(self.tasks)
             if task.human_mode is not HumanMode.EXCEPTION_INTERVENTION
-            for name in task.node.config.form.hide
+            for name in self._hidden_by(task.record)
         )
+
+    @property
+    def has_secrets(self) -> bool:
+        """Whether a task of its own may hide a variable from anyone."""
+        return self.published.graph.hides or bool(self.head.state.concealed)
+
+    def _hidden_by(self, task: Task) -> list[str]:
+        node = self.published.graph.nodes.get(task.activity)
+        now = node.config.form.hide if node else ()
+        return [*now, *self.head.state.concealed.get(task.number, ())]
 
     @property
     def is_visible(self) -> bool:
@@ -166,6 +182,18 @@ class SeenInstance:
     def published(self) -> Published:
         with tenant_scope(self.head.tenant_id):
             return published(self.head.version_id)
+
+    @cached_property
+    def versions(self) -> list[Published]:
+        """Each that it has run on, the present one first."""
+        with tenant_scope(self.head.tenant_id):
+            return [self.published, *map(published, self.head.state.past_versions)]
+
+    def node(self, activity_id: str) -> Node:
+        """A step that its history names, from the latest of its versions that has it."""
+        return self.published.graph.nodes.get(activity_id) or next(
+            node for past in self.versions if (node := past.graph.nodes.get(activity_id))
+        )
 
     @cached_property
     def run(self) -> Run:
@@ -193,7 +221,7 @@ class SeenInstance:
             rows = models.Instance.objects.filter(parent_id=self.head.id)
             versions = map(published, rows.values_list("version_id", flat=True).distinct())
             wary = [version.id for version in versions if hiding.may_hide(version.graph)]
-            return self._as_children(rows.filter(version__in=wary))
+            return self._as_children(rows.filter(Q(version__in=wary) | _MOVED))
 
     def _as_children(self, rows: Iterable[models.Instance]) -> list["SeenInstance"]:
         children = [SeenInstance(self.caller, head_of(row)) for row in rows]
@@ -203,8 +231,21 @@ class SeenInstance:
         return children
 
     def _telling_results(self, hidden: frozenset[str]) -> set[str]:
-        ends = (n for n in self.published.graph.nodes.values() if n.type is ActivityType.END)
+        ends = self._every(ActivityType.END)
         return {name for end in ends for name in hiding.telling(end.config.outputs, hidden)}
+
+    def _calls_of(self, child: "SeenInstance") -> list[Node]:
+        """The step that called it. After a move, each that may since have taken its place."""
+        if not self.head.state.past_versions:
+            return [self.node(child.called_at)]
+        return [
+            call
+            for call in self._every(ActivityType.CALL_ACTIVITY)
+            if call.id == child.called_at or call.config.process_def_id == child.process_def_id
+        ]
+
+    def _every(self, kind: ActivityType) -> list[Node]:
+        return [n for past in self.versions for n in past.graph.nodes.values() if n.type is kind]
 
     def _own(self, tasks: Iterable["SeenTask"]) -> list["SeenTask"]:
         person = self.caller.person
@@ -233,7 +274,7 @@ class SeenTask:
 
     @property
     def node(self) -> Node:
-        return self.instance.published.graph.nodes[self.record.activity]
+        return self.instance.node(self.record.activity)
 
     @property
     def human_mode(self) -> HumanMode:

@@ -15,7 +15,10 @@ from bpm.tenants.models import Substitution
 from bpm.tenants.scope import tenant_scope
 from bpm.tenants.services import find_tenant
 from humantasks import inbox, services
+from humantasks.moving.services import Outcome, migrate
 from humantasks.seen import SeenInstance, SeenTask
+from humantasks.trying.services import simulate
+from humantasks.trying.trial import Route
 
 __all__ = ["Actor", "Conflict", "Forbidden", "Invalid", "NotFound", "Refusal"]
 
@@ -29,6 +32,31 @@ class Actor:
     def publish(self, definition: Mapping[str, Any]) -> Published:
         with tenant_scope(self._caller.tenant_id):
             return publishing.publish(self._current(), definition)
+
+    def simulate(
+        self,
+        definition: Mapping[str, Any],
+        requester: str,
+        variables: Mapping[str, Any] | None = None,
+        results: Mapping[str, Any] | None = None,
+    ) -> Route:
+        """The route if everyone approves. Nothing is stored or called. For admins."""
+        return simulate(self._current(), definition, requester, variables, results)
+
+    def migrate(
+        self,
+        process_def_id: str,
+        to_version: int,
+        mapping: Mapping[str, str | None] | None = None,
+        *,
+        from_version: int | None = None,
+        dry_run: bool = False,
+    ) -> Outcome:
+        """Move running instances to this version. For admins."""
+        caller = self._current()
+        return migrate(
+            caller, process_def_id, to_version, mapping, from_version=from_version, dry_run=dry_run
+        )
 
     def start(
         self,

@@ -15,15 +15,16 @@ from bpm.kernel.vocabulary import ActivityType, JoinMode, Trigger
 class Plan:
     """Which activity and transition of the new version each one of the old becomes.
 
-    An activity that `mapping` leaves out keeps its id, if the new version has that.
+    An activity that `mapping` leaves out keeps its id, if the new version has that. One that
+    it maps to None has no successor.
     """
 
-    def __init__(self, old: Graph, new: Graph, mapping: Mapping[str, str]) -> None:
+    def __init__(self, old: Graph, new: Graph, mapping: Mapping[str, str | None]) -> None:
         self.old, self.new = old, new
         self.nodes: dict[str, Node] = {}
         claimed = {to for name, to in mapping.items() if name in old.nodes}
         for name, node in old.nodes.items():
-            to = new.nodes.get(mapping.get(name) or ("" if name in claimed else name))
+            to = new.nodes.get(mapping.get(name, None if name in claimed else name) or "")
             to = new.start if node is old.start else to
             # A subprocess comes before what is inside it, so its fate is known by now.
             if to and to.parent is (node.parent and self.nodes.get(node.parent.id, node.parent)):

@@ -276,6 +276,8 @@ class State(Record):
     returns: dict[str, int] = {}
     past_versions: list[UUID] = []
     """Those that it was migrated from, the latest first. Its history speaks of their activities."""
+    concealed: dict[int, tuple[str, ...]] = {}
+    """What each task from before a migration hides, whatever the present version says."""
     withdrawable: list[int] = []
     """The sent visits after which no person or worker has done anything."""
     nudged_at: datetime | None = None

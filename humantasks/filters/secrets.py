@@ -15,7 +15,7 @@ from bpm.kernel.vocabulary import HumanMode
 from bpm.runtime.models import Instance
 from bpm.tenants.directory import Caller
 from humantasks import inbox
-from humantasks.seen import SeenInstance
+from humantasks.seen import CONCEALING, SeenInstance
 
 
 class Secrets:
@@ -55,9 +55,11 @@ class Secrets:
 
     @cached_property
     def _relatives(self) -> list[SeenInstance]:
-        """What crosses a call follows from expressions, which no query can read."""
+        """What crosses a call follows from expressions, and what a move kept hidden lies in
+        the state. No query can read either."""
         if not self._hiding_versions:
             return []
         calls = Exists(Instance.objects.filter(parent_id=OuterRef("pk")))
-        related = self._listed.filter(Q(parent_id__isnull=False) | calls)
+        held = Exists(inbox.held_ever(self._caller).filter(instance=OuterRef("pk")))
+        related = self._listed.filter(Q(parent_id__isnull=False) | calls | (CONCEALING & held))
         return inbox.seen_instances(self._caller, related)

@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from humantasks.moving.api import MigrationsView
+
+urlpatterns = [path("migrations", MigrationsView.as_view(), name="migrations")]

@@ -52,7 +52,7 @@ _DEEDS: dict[str, tuple[str, str, str]] = {
 def told(instance: SeenInstance, data: Variables) -> tuple[str, str, str]:
     """`data` is that of a `human_operation` event."""
     text, icon, tone = _DEEDS[_kind(instance, data)]
-    target = instance.published.graph.nodes.get(data.get("target") or "")
+    target = instance.node(data["target"]) if data.get("target") else None
     name = wording.actor_name(instance, data["by"], data.get("onBehalfOf"))
     if via := data.get("via"):
         name = wording.acting_for(wording.HELPERS[via], name)
@@ -67,7 +67,7 @@ def told(instance: SeenInstance, data: Variables) -> tuple[str, str, str]:
 
 
 def _kind(instance: SeenInstance, data: Variables) -> str:
-    start = instance.published.graph.start.id
+    starts = {version.graph.start.id for version in instance.versions}
     kind: str = data["operation"]
     match data:
         case {"operation": Operation.SEND, "mode": Mode.CONSULT}:
@@ -76,7 +76,7 @@ def _kind(instance: SeenInstance, data: Variables) -> str:
             kind = decision
         case {"operation": Operation.SEND, "target": str()}:
             kind = "go on"
-        case {"operation": Operation.SEND} if data["activityId"] == start:
+        case {"operation": Operation.SEND} if data["activityId"] in starts:
             kind = "resubmit"
         case {"operation": Operation.SPECIAL_SEND, "decision": str()}:
             kind = "approve and skip"

@@ -1,7 +1,7 @@
 """Each event as a line of the timeline. Routing and calculations are left out."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from django.urls import reverse
@@ -14,8 +14,10 @@ from bpm.kernel.values import Variables
 from bpm.kernel.vocabulary import ActivityType, Operation, Reason, TaskStatus, VisitStatus
 from bpm.runtime.journal import Event
 from humantasks import events, wording
+from humantasks.attachments import services as attachments
 from humantasks.forms.specs import Spec
 from humantasks.pages import deeds
+from humantasks.pages.facts import Link, links_to
 from humantasks.seen import SeenInstance
 
 
@@ -29,6 +31,7 @@ class Entry:
     at: datetime | None = None
     link: str = ""
     times: int = 1
+    files: Sequence[Link] = ()
 
 
 def entry_for(instance: SeenInstance, event: Event) -> Entry | None:
@@ -43,7 +46,7 @@ def entry_for(instance: SeenInstance, event: Event) -> Entry | None:
 
 def _node(instance: SeenInstance, data: Variables) -> Node | None:
     activity_id = data.get("activityId") or data.get("failedActivityId")
-    return instance.published.graph.nodes.get(activity_id or "")
+    return instance.node(activity_id) if activity_id else None
 
 
 def _started(instance: SeenInstance, data: Variables) -> Entry:
@@ -64,14 +67,17 @@ def _edited(instance: SeenInstance, data: Variables) -> Entry | None:
     # The first visit is the request itself.
     if not (data["changes"] and data["by"]) or data["visit"] == 1:
         return None
+    links = links_to(instance, attachments.in_changes(instance, data["changes"]))
+    file_names = {pk: link.name for pk, link in links.items()}
     lines = []
     for change in data["changes"]:
         spec = Spec.of(instance.published.graph, change["name"], instance.caller.directory)
+        spec = replace(spec, file_names=file_names)
         sides = ("old", "new") if "old" in change else ("new",)
         values = [spec.show(change.get(side)) or _("(empty)") for side in sides]
         lines.append(f"{spec.label}: {' → '.join(values)}")
     text = _("%(name)s updated the details") % {"name": wording.person_name(instance, data["by"])}
-    return Entry(text, "pencil", note="\n".join(lines))
+    return Entry(text, "pencil", note="\n".join(lines), files=list(links.values()))
 
 
 def _stepped(instance: SeenInstance, data: Variables) -> Entry | None:
@@ -141,6 +147,12 @@ def _lapsed(instance: SeenInstance, data: Variables) -> Entry:
     return Entry(_("The details changed, so this step is done again"), "history", "warn")
 
 
+def _moved(instance: SeenInstance, data: Variables) -> Entry:
+    text = _("%(name)s moved it to version %(number)d of the process")
+    values = {"name": wording.person_name(instance, data["by"]), "number": data["toVersion"]}
+    return Entry(text % values, "arrow-left-right")
+
+
 def _ended(instance: SeenInstance, data: Variables) -> Entry:
     status = wording.status_of(instance)
     return Entry(status.text, "flag", status.tone)
@@ -158,5 +170,6 @@ _TELLERS: dict[str, Callable[[SeenInstance, Variables], Entry | None]] = {
     "task_handed_back": _handed_back,
     "guard_escalation": _stopped,
     "approval_lapsed": _lapsed,
+    "flow_migrated": _moved,
     "flow_complete": _ended,
 }

@@ -53,7 +53,7 @@ def _backwards(instance: SeenInstance, last: int) -> Iterator[Event]:
 
 def _calls(instance: SeenInstance) -> Iterator[Entry]:
     for child in instance.children:
-        node = instance.published.graph.nodes[child.called_at]
+        node = instance.node(child.called_at)
         text = (
             _("Handed over to “%(title)s”") if node.config.hand_over else _("Started “%(title)s”")
         )

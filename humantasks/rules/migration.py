@@ -1,5 +1,7 @@
 """Moving an instance to another version, with its assignees and signatures."""
 
+from collections.abc import Mapping
+
 from bpm.kernel import migrating
 from bpm.kernel.errors import Conflict
 from bpm.kernel.run import Run
@@ -20,6 +22,15 @@ def migrate(run: Run, plan: migrating.Plan) -> None:
             _ask_anew(run, visit)
         else:
             _keep_seats(run, visit)
+
+
+def conceal(run: Run, plan: migrating.Plan, activities: Mapping[int, str]) -> None:
+    """Each task so far, by its number and old activity, hides what either version hides there."""
+    concealed = run.state.concealed
+    for number, activity in activities.items():
+        nodes = filter(None, (plan.old.nodes.get(activity), plan.nodes.get(activity)))
+        if names := {name for node in nodes for name in node.config.form.hide}:
+            concealed[number] = tuple(sorted(names.union(concealed.get(number, ()))))
 
 
 def _ask_anew(run: Run, visit: Visit) -> None:

@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from humantasks.trying.api import SimulationsView
+
+urlpatterns = [path("simulations", SimulationsView.as_view(), name="simulations")]

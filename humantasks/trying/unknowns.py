@@ -1,0 +1,120 @@
+"""What a trial cannot know, and whose result would tell it.
+
+An unknown variable is taken out of the instance. The kernel never guesses at a missing name, so it
+stops wherever one matters, and this says why.
+"""
+
+import ast
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from bpm.kernel.errors import ExpressionError
+from bpm.kernel.expressions import evaluate, references, template_expressions
+from bpm.kernel.graph import Node
+from bpm.kernel.reads import expressions_in
+from bpm.kernel.run import Run
+from bpm.kernel.state import Stage, Visit
+from bpm.kernel.values import Variables
+from bpm.kernel.vocabulary import Trigger
+
+
+class Need(NamedTuple):
+    step: str
+    variable: str = ""
+    """Empty for the step's output as a whole."""
+
+
+class Unknowns:
+    def __init__(self) -> None:
+        self.variables: dict[str, set[Need]] = {}
+        self.outputs: dict[int, set[Need]] = {}
+        """By visit."""
+        self.steps: dict[str, set[Need]] = {}
+        self.writer = ""
+        """The last step that may have written any variable at all."""
+
+    def lose(self, run: Run, name: str, needs: set[Need]) -> None:
+        run.variables.pop(name, None)
+        self.variables[name] = needs
+
+    def lose_output(self, run: Run, visit: Visit, needs: set[Need]) -> None:
+        run.state.steps.pop(visit.activity, None)
+        self.outputs[visit.number] = self.steps[visit.activity] = needs
+
+    def lose_writes(self, run: Run, node: Node) -> None:
+        """All that a script or a skill may have written."""
+        if not (node.activity.skill_id or node.config.source):
+            return
+        names = _assigned(node.config.source) if node.config.language == "python" else None
+        if names is None:
+            self.writer, self.variables, names = node.id, {}, set(run.variables)
+        for name in names:
+            self.lose(run, name, {Need(node.id, name)})
+
+    def behind(self, run: Run, visit: Visit, sources: Iterable[str]) -> set[Need]:
+        """What these expressions lack at this visit."""
+        needs, known = set[Need](), run.names(visit)
+        for reads in map(references, sources):
+            for name in reads.names.difference(known):
+                if name == "output":
+                    needs |= self.outputs.get(visit.number, set())
+                elif name in self.variables or self.writer:
+                    needs |= self.variables.get(name) or {Need(self.writer, name)}
+            for step in reads.steps:
+                needs |= self.steps.get(step, set())
+        return needs
+
+    def write(
+        self,
+        run: Run,
+        visit: Visit,
+        expressions: Mapping[str, str],
+        names: Variables,
+        *,
+        chained: bool,
+    ) -> set[Need]:
+        """Write those that can be worked out, and lose the others. Gives what they lack."""
+        lacking = set[Need]()
+        for name, source in expressions.items():
+            try:
+                value = evaluate(source, names)
+            except ExpressionError:
+                if not (needs := self.behind(run, visit, [source])):
+                    raise
+                own = Need(visit.activity)
+                # It is easier to say what a variable becomes than what a whole output is.
+                self.lose(run, name, {Need(own.step, name)} if own in needs else needs)
+                lacking |= needs
+                if chained:
+                    names.pop(name, None)
+            else:
+                run.write(visit, {name: value})
+                if chained:
+                    names[name] = value
+        return lacking
+
+
+def read_at(node: Node, visit: Visit, stage: Stage) -> list[str]:
+    """The expressions that can stop a visit at this stage."""
+    if stage is Stage.OUTPUTS:
+        return list(node.config.outputs.values())
+    conditions = [e.condition for e in node.edges(visit.trigger or Trigger.DONE) if e.condition]
+    if stage is Stage.ROUTE:
+        return conditions
+    sources = [source for _, source in expressions_in(node.config)]
+    sources += template_expressions(node.config.at or "")
+    sources += [node.assignee.expression] if node.assignee and node.assignee.expression else []
+    return sources + (conditions if node.edges(Trigger.EVENT) else [])
+
+
+def _assigned(source: str | None) -> set[str] | None:
+    """The names that a Python script may bind, or None if its text does not tell."""
+    try:
+        nodes = list(ast.walk(ast.parse(source or "")))
+    except (SyntaxError, RecursionError, MemoryError):
+        return None
+    names = [node for node in nodes if isinstance(node, ast.Name)]
+    changes_in_place = any(isinstance(node, ast.Attribute | ast.Subscript) for node in nodes)
+    if {name.id for name in names} & {"globals", "locals", "vars", "exec"}:
+        return None
+    return {name.id for name in names if changes_in_place or not isinstance(name.ctx, ast.Load)}
