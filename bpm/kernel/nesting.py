@@ -4,10 +4,18 @@ from bpm.kernel import ending, jumping, lapses
 from bpm.kernel.errors import ExpressionError
 from bpm.kernel.expressions import evaluate
 from bpm.kernel.graph import Node, start_of
+from bpm.kernel.guards import escalate
 from bpm.kernel.routing import evaluate_all, finish
 from bpm.kernel.run import Run
-from bpm.kernel.state import Call, Ending, Loop, Report, Scope, State, Visit
-from bpm.kernel.vocabulary import ActivityType, Decision, InstanceStatus, Trigger, VisitStatus
+from bpm.kernel.state import Call, Ending, Loop, Report, Scope, Stage, State, Visit
+from bpm.kernel.vocabulary import (
+    ActivityType,
+    Decision,
+    InstanceStatus,
+    Reason,
+    Trigger,
+    VisitStatus,
+)
 from bpm.kernel.work import JobKind
 
 MAX_ITEMS = 100_000
@@ -28,10 +36,15 @@ def enter_subprocess(run: Run, visit: Visit, node: Node) -> None:
 
 
 def enter_loop(run: Run, visit: Visit, source: str) -> None:
-    visit.is_loop = True
     items = evaluate(source, run.names(visit))
     if not isinstance(items, list) or len(items) > MAX_ITEMS:
         raise ExpressionError(f"`{source}` must give a list of at most {MAX_ITEMS} items.")
+    if not items and (node := run.node(visit)).is_approval:
+        message = f"`{source}` is empty, so nobody would be asked to approve “{node.name}”."
+        escalate(run, visit, Reason.NO_ASSIGNEE, message, Stage.START)
+        return
+    # Not before: until it has items, the visit itself is the approval that may be missing.
+    visit.is_loop = True
     run.mark(visit, VisitStatus.RUNNING)
     run.state.scopes[visit.number] = Scope(loop=Loop(items))
     run.unsettled[visit.number] = None

@@ -182,3 +182,14 @@ def test_each_item_of_a_for_each_finds_its_own_message_again():
     case.do("dan:b", "RETURN")
     case.do("ann:a", variables={"lines": [2, 1]})
     assert case.inboxes() == ["dan:b"]
+
+
+def test_an_approval_over_an_empty_list_is_not_passed():
+    each = approval("dan", forEach={"items": "lines"})
+    case = Case(flow("start>each>end", each=each), lines=[])
+    assert case.inboxes() == ["root:each"]
+    with pytest.raises(Forbidden):
+        case.do("root:each")
+    case.do("root:each", "INTERVENE_EXCEPTION", variables={"lines": [1]})
+    case.approve("dan:each")
+    assert case.outcome == "approved"
