@@ -85,6 +85,9 @@ DOUBLING = {f"d{n}": {"allOf": [{"$ref": f"#/$defs/d{n + 1}"}] * 9} for n in ran
         ({"$defs": DOUBLING | {"d5": {}}}, "past its limits"),
         ({"pattern": "(?=a)"}, "look-around"),
         ({"patternProperties": {"a": {}}}, "not supported"),
+        ({"properties": {"a": {"anyOf": [{"format": "person"}]}}}, "properties.a.anyOf.0: .*anyOf"),
+        ({"additionalProperties": {"items": {"format": "attachment"}}}, "cannot be checked"),
+        ({"oneOf": [{"$ref": "#/$defs/a"}], "$defs": {"a": {"format": "person"}}}, "oneOf"),
     ],
 )
 def test_a_schema_that_is_wrong_or_unbounded_is_refused(schema, cause):

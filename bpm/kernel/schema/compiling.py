@@ -9,6 +9,7 @@ from referencing.jsonschema import DRAFT202012
 
 from bpm.kernel.errors import Fault, Invalid
 from bpm.kernel.schema.keywords import Validator, compile_pattern, formats
+from bpm.kernel.schema.mentions import ATTACHMENT, PERSON
 from bpm.kernel.values import MAX_DEPTH, Json
 from bpm.kernel.wording import quote, shorten
 
@@ -19,6 +20,8 @@ _LISTED = {"allOf", "anyOf", "oneOf", "prefixItems"}
 _NAMED = {"$defs", "definitions", "dependentSchemas", "properties"}
 # A `$schema` would make the library change back to its own keywords.
 _DROPPED = {"$schema", "$id", "$ref"}
+_SEARCHED = {"properties", "items", "allOf", "$defs", "definitions"}
+"""Where `mentions` finds a person or a file. Elsewhere, nobody would check one."""
 _UNBOUNDED = {"$dynamicRef", "patternProperties", "unevaluatedItems", "unevaluatedProperties"}
 
 
@@ -41,6 +44,7 @@ class _Expander:
         self.resolver = Registry().with_resource("", document).resolver()
         self.faults: list[Fault] = []
         self.following: list[str] = []
+        self.within: list[str] = []
         self.parts = 0
 
     def expand(self, schema: Json, path: tuple[str, ...]) -> Json:
@@ -50,11 +54,13 @@ class _Expander:
             raise Invalid.because([Fault("", f"The schema is past its limits: {limits}.")])
         if not isinstance(schema, dict):
             return schema
-        expanded = {
-            keyword: self._keyword(keyword, rule, (*path, keyword))
-            for keyword, rule in schema.items()
-            if keyword not in _DROPPED
-        }
+        self._check_mention(schema.get("format"), path)
+        expanded = {}
+        for keyword, rule in schema.items():
+            if keyword not in _DROPPED:
+                self.within.append(keyword)
+                expanded[keyword] = self._keyword(keyword, rule, (*path, keyword))
+                self.within.pop()
         if "$ref" not in schema:
             return expanded
         target = self._follow(schema["$ref"], path)
@@ -64,6 +70,11 @@ class _Expander:
             if not expanded or not both.keys() & {"additionalProperties", "prefixItems"}:
                 return both
         return {"allOf": [target, expanded]}
+
+    def _check_mention(self, kind: Json, path: tuple[str, ...]) -> None:
+        if kind in (PERSON, ATTACHMENT) and (outside := set(self.within) - _SEARCHED):
+            mend = "Write it directly under `properties` or `items`."
+            self._fault(path, f"{quote(kind)} cannot be checked in {quote(min(outside))}. {mend}")
 
     def _fault(self, path: tuple[str, ...], message: str) -> None:
         self.faults.append(Fault(".".join(path), message))
