@@ -75,14 +75,27 @@ def _load(tenant_id: int, stamp: int) -> Directory:
     rows = Membership.objects.order_by().values_list(
         "username", "name", "is_active", "manager__username", "department__name", "pk"
     )
+    left = {username: manager for username, _name, active, manager, *_ in rows if not active}
     # Sorted here, because the order must not depend on the database's collation.
-    people = {row[0]: Person(*row[:5], roles=grants[row[5]]) for row in sorted(rows)}
+    people = {
+        username: Person(username, name, active, _acting(manager, left), department, grants[pk])
+        for username, name, active, manager, department, pk in sorted(rows)
+    }
     roles: dict[str, list[Person]] = {role.name: [] for role in Role.objects.all()}
     for person in people.values():
         for role in person.roles if person.active else ():
             roles.setdefault(role, []).append(person)
     members = {role: tuple(of) for role, of in roles.items()}
     return Directory(tenant_id, stamp, people, members, load_calendar(), _covered_by())
+
+
+def _acting(manager: str | None, left: dict[str, str | None]) -> str | None:
+    """Whoever reported to a leaver reports to the nearest manager above who is still here."""
+    for _ in left:  # Bounded, in case of a loop.
+        if manager not in left:
+            break
+        manager = left[manager]
+    return manager
 
 
 def _covered_by() -> dict[str, tuple[Absence, ...]]:

@@ -16,16 +16,15 @@ from django_scopes import scopes_disabled
 
 from bpm.kernel import state
 from bpm.kernel.engine import Command
-from bpm.kernel.guards import escalate
 from bpm.kernel.people import ADMIN, Directory
 from bpm.kernel.run import Run
-from bpm.kernel.vocabulary import Operation, Reason, TaskStatus
+from bpm.kernel.vocabulary import TaskStatus
 from bpm.runtime import models, writer
 from bpm.runtime.host import record
 from bpm.tenants.directory import current_directory
 from bpm.tenants.models import Handover, Membership
 from bpm.tenants.scope import tenant_scope
-from humantasks.rules import holding, seats, successors
+from humantasks.rules import holding, successors
 
 logger = logging.getLogger(__name__)
 
@@ -112,22 +111,12 @@ def _pass_on(stamp: int, notes: dict[str, Handover], run: Run) -> None:
 
 def _vacate_pool(run: Run, task: state.Task, notes: dict[str, Handover]) -> None:
     """A role's task goes to the successor chosen for its last member, or else asks for help."""
-    visit = run.live[task.visit]
+    directory = run.host.directory
     last_change = max((note.created_at for note in notes.values()), default=None)
     for note in (note for note in notes.values() if note.created_at == last_change):
-        leaver = run.host.directory.people.get(note.leaver)
-        was_theirs = leaver and holding.is_for(run.host.directory, task, leaver)
+        leaver = directory.people.get(note.leaver)
+        was_theirs = leaver and holding.is_for(directory, task, leaver)
         if was_theirs and not successors.unfit(run, task, note.successor):
-            where = {"activityId": task.activity, "task": task.number}
-            who = {"by": note.by, "from": note.leaver, "to": note.successor}
-            how = {"operation": Operation.DELEGATE_H2H, "mode": "transfer", "comment": ""}
-            run.emit("human_operation", where | who | how)
-            status = TaskStatus.OPEN if task.status is TaskStatus.LENT else task.status
-            seats.hand_to(run, visit, task, status, note.successor, note.by)
+            successors.pass_on(run, task, note.leaver, note.successor, note.by)
             return
-    if stopped := visit.escalation:
-        escalate(run, visit, stopped.reason, stopped.message, stopped.stage, stopped.target)
-    else:
-        visit.deciders = visit.covers = ()
-        message = f"There is no longer anybody who may do “{run.node(visit).name}”."
-        escalate(run, visit, Reason.NO_ASSIGNEE, message, state.Stage.START)
+    successors.pass_on(run, task, leaver="", heir=None, by="")

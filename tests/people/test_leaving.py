@@ -111,3 +111,12 @@ def test_a_form_left_open_does_not_land_in_the_next_tenant(staff, acme, rival, l
         assert "Rival" in ann.get("/").text
     for _ in range(2):
         assert "This page has expired" in ann.post("/profile", form).text
+
+
+def test_a_leavers_reports_ask_the_manager_above_until_they_return(committed):
+    committed.load("ann,ann@acme.example,,,bob,,,", leaves("bob"))
+    committed.ask(approval(assignee={"manager": 1}))
+    assert committed.holders() == ["carol"]
+    committed.load("bob,bob@acme.example,,,carol,,yes,")
+    committed.ask(approval(assignee={"manager": 1}))
+    assert committed.holders() == ["carol", "bob"]
