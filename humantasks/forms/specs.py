@@ -1,5 +1,6 @@
 """How one variable is labelled and shown, as its part of the schema says."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -8,6 +9,7 @@ from functools import lru_cache
 
 from django.utils import formats, timezone
 from django.utils.text import camel_case_to_spaces, capfirst
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from bpm.kernel.graph import Graph
@@ -26,12 +28,19 @@ def in_words(name: str) -> str:
     return str(capfirst(spaced.replace("_", " ")))
 
 
+@lru_cache(maxsize=1024)
+def day_in_words(day: date, style: str, _language: str) -> str:
+    """Django is slow to format a date, and a list shows the same few days many times."""
+    return formats.date_format(day, style)
+
+
 @dataclass(frozen=True, slots=True)
 class Spec:
     name: str
     rules: dict[str, Json]
     directory: Directory | None = None
     """Without it, people are shown by their usernames."""
+    file_names: Mapping[str, str] | None = None
 
     @classmethod
     def of(cls, graph: Graph, name: str, directory: Directory | None = None) -> "Spec":
@@ -140,12 +149,12 @@ class Spec:
 
     def _text(self, text: str) -> str:
         if self.is_file:
-            return _("A file")
+            return (self.file_names or {}).get(text) or _("A file")
         if self.is_person and self.directory and text in self.directory.people:
             return self.directory.people[text].name
         with suppress(ValueError, OverflowError):  # A step may have written anything.
             if self.rules.get("format") == "date":
-                return formats.date_format(date.fromisoformat(text))
+                return day_in_words(date.fromisoformat(text), "DATE_FORMAT", get_language())
             if self.rules.get("format") == "date-time":
                 moment = timezone.localtime(datetime.fromisoformat(text))
                 return formats.date_format(moment, "DATETIME_FORMAT")
@@ -153,4 +162,4 @@ class Spec:
 
     def _inner(self, name: str, rules: Json) -> "Spec":
         """A schema may also be `true` or `false`, which says nothing about how to show it."""
-        return Spec(name, rules if isinstance(rules, dict) else {}, self.directory)
+        return Spec(name, rules if isinstance(rules, dict) else {}, self.directory, self.file_names)

@@ -8,6 +8,7 @@ from bpm.kernel.vocabulary import Operation
 from humantasks.forms.operation import OperationForm
 from humantasks.forms.operations import FORMS, Comment
 from humantasks.forms.sharing import Reassign
+from humantasks.forms.values import PREFIX
 from humantasks.rules import holding, rights
 from humantasks.seen import SeenInstance, SeenTask
 
@@ -40,6 +41,18 @@ class Bar:
         self.signature = " ".join(form.signature for forms in rows for form in forms)
         may_comment = Operation.COMMENT in instance.available_extras
         self.comment = self._form(Comment, None) if may_comment else None
+
+    @property
+    def being_edited(self) -> set[str]:
+        """The variables in the forms that lie open. Whoever vouches must see them as facts too."""
+        mains = [group.main for group in self.groups if group.main]
+        if self.vouches or any(form.task and form.task.reason_code for form in mains):
+            return set()
+        keys = (key for form in mains for key in form.fields if key.startswith(PREFIX))
+        names = {key.removeprefix(PREFIX) for key in keys}
+        schema = self._instance.published.graph.schema
+        sums = schema.totals.sums if schema and schema.totals else {}
+        return names | {name for name, (table, _column) in sums.items() if table in names}
 
     def _for_other_tasks(self) -> Iterator[OperationForm]:
         """Those that the viewer has sent or lent and, for an admin, other people's."""

@@ -1,6 +1,6 @@
 """A request's variables, as far as the viewer may see them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -9,6 +9,7 @@ from django.urls import reverse
 from bpm.kernel.schema.mentions import files_in
 from bpm.kernel.values import Json
 from humantasks.attachments import services as attachments
+from humantasks.attachments.models import Attachment
 from humantasks.forms.specs import Spec
 from humantasks.seen import SeenInstance
 
@@ -31,13 +32,22 @@ class Fact:
     is_number: bool = False
 
 
-def facts(instance: SeenInstance) -> list[Fact]:
-    links = {
-        pk: Link(file.name, reverse("attachment", args=[instance.id, pk]))
-        for pk, file in attachments.readable(instance).items()
-    }
-    shown = (_fact(spec, value, links) for spec, value in _values(instance))
+def facts(instance: SeenInstance, but: Collection[str] = ()) -> list[Fact]:
+    """`but` names those that a form on the page shows. Their files still need a link."""
+    links = links_to(instance, attachments.readable(instance))
+    shown = (
+        _fact(spec, value, links)
+        for spec, value in _values(instance)
+        if spec.name not in but or _links(spec, value, links)
+    )
     return [fact for fact in shown if fact.text]
+
+
+def links_to(instance: SeenInstance, files: Mapping[str, Attachment]) -> dict[str, Link]:
+    return {
+        pk: Link(file.name, reverse("attachment", args=[instance.id, pk]))
+        for pk, file in files.items()
+    }
 
 
 def _fact(spec: Spec, value: Json, links: dict[str, Link]) -> Fact:

@@ -103,7 +103,7 @@ def _show(
         "process_name": wording.process_name(instance),
         "requester": wording.person_name(instance, head.requester),
         "status": wording.status_of(instance),
-        "facts": facts(instance),
+        "facts": facts(instance, but=bar.being_edited),
         "bar": bar,
         "now": progress.now(instance),
         "upcoming": progress.upcoming(instance),

@@ -1,4 +1,6 @@
+from contextlib import closing
 from datetime import timedelta
+from http.client import HTTPConnection
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -7,6 +9,7 @@ from django.utils import timezone
 
 from bpm.kernel.errors import Invalid
 from humantasks.attachments import services
+from ooder.management.body_limit import MAX_BODY_BYTES
 from tests.flows import approval, flow
 from tests.forms.expenses import FILE
 from tests.live import eventually
@@ -120,3 +123,49 @@ def test_a_called_process_shares_the_file(product):
     (task,) = eventually(lambda: company.call("bob", "GET", "/tasks")["results"])
     url = f"/api/v1/instances/{task['instanceId']}/attachments/{file}"
     assert product.http.get(url, headers=company.headers("bob")).content == b"Hello"
+
+
+def test_a_replaced_file_stays_in_the_timeline_unless_it_is_hidden(office, acme):
+    receipt, note, new_receipt, new_note = (upload(acme, "ann") for _ in range(4))
+    instance = claim(office, receipts=[receipt], note=note)
+    office.actor("bob").operate(instance.open_tasks[0].id, "RETURN", comment="Wrong files")
+    ann, edits = office.actor("ann"), {"receipts": [new_receipt], "note": new_note}
+    ann.operate(ann.tasks()[0].id, "SEND", variables=edits)
+
+    page = office.read("bob", f"/requests/{instance.id}")
+    assert "Receipts: 收据.html → 收据.html" in page
+    assert receipt in page
+    assert note not in page
+    assert download(acme, "bob", instance, receipt).getvalue() == PAGE
+    assert download(acme, "bob", instance, note).status_code == 404
+    assert download(acme, "ann", instance, note).getvalue() == PAGE
+
+
+def test_what_was_sent_back_is_shown_once_and_its_files_can_be_opened(office, acme):
+    receipt = upload(acme, "ann")
+    instance = claim(office, receipts=[receipt], items=[{"what": "Taxi", "price": 20}])
+    office.actor("bob").operate(instance.open_tasks[0].id, "RETURN", comment="Too dear")
+
+    def facts(username):
+        return [f.label for f in office.browser(username).get(url).context["facts"]]
+
+    url = f"/requests/{instance.id}"
+    assert facts("ann") == ["Receipts"]
+    assert facts("bob") == ["Purpose", "Items", "Total", "Receipts"]
+
+
+@pytest.mark.parametrize("declares_length", [True, False])
+def test_a_huge_body_is_refused_before_it_has_all_arrived(product, declares_length):
+    address = product.http.base_url
+    with closing(HTTPConnection(address.host, address.port, timeout=20)) as connection:
+        connection.putrequest("POST", "/api/v1/attachments")
+        if declares_length:
+            connection.putheader("Content-Length", str(1 << 30))
+            connection.endheaders()
+        else:
+            connection.putheader("Transfer-Encoding", "chunked")
+            connection.endheaders()
+            connection.send(b"%x\r\n" % (1 << 30) + bytes(MAX_BODY_BYTES + 1))
+        response = connection.getresponse()
+        assert response.status == 413
+        assert b"at most 25 MB" in response.read()

@@ -13,6 +13,7 @@ from twisted.internet.defer import Deferred
 
 from bpm.runtime.jobs import sweeper
 from ooder.management.base import OoderCommand
+from ooder.management.body_limit import limit_bodies
 from ooder.management.stopping import die_on_next_signal, drain_jobs
 
 LOOPBACK = "127.0.0.1"
@@ -53,6 +54,7 @@ def serve(port: int, on_listening: Callable[[str], None], host: str = LOOPBACK) 
     from ooder.asgi import application
 
     def ready() -> None:
+        limit_bodies(server.http_factory)
         if not settings.REDIS_URL:
             sweeper.start_sweeping()
         address, bound_port = server.listening_addresses[0]
