@@ -7,9 +7,11 @@ from typing import Any
 from django.db.models import F, QuerySet
 from django.http import HttpResponse
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 from django.views.decorators.http import require_safe
 from django_stubs_ext import StrOrPromise
 
+from bpm.kernel.vocabulary import TaskStatus
 from bpm.tenants.access import CallerRequest, member_required
 from bpm.tenants.directory import Caller
 from humantasks import inbox
@@ -71,7 +73,7 @@ LISTINGS = [
     Listing(
         name="done",
         route="done",
-        label=_("Done"),
+        label=pgettext_lazy("inbox tab", "Done"),
         query=inbox.done,
         row=rows.done,
         dated_by="closed_at",
@@ -118,7 +120,8 @@ def list_page(request: CallerRequest, listing: Listing) -> HttpResponse:
     caller, given = request.caller, request.GET.dict()
     number = whole_number(given.pop("page", None)) or 1
     sort = asked if (asked := given.pop("sort", "")) in listing.sorts else "newest"
-    found, form = listing.query(caller), None
+    found = everything = listing.query(caller)
+    form = None
     if given:
         form = FilterForm(caller, given, WAITING if listing.is_to_do else ANY_TIME)
         found = form.narrow(found, listing.dated_by)
@@ -126,7 +129,7 @@ def list_page(request: CallerRequest, listing: Listing) -> HttpResponse:
     # One row more than fits tells whether there is another page, with no count.
     window = list(found.order_by(*listing.ordering(sort))[first : first + PAGE_SIZE + 1])
     shown = [listing.row(one) for one in listing.see(caller, window[:PAGE_SIZE])]
-    context = {
+    context: dict[str, object] = {
         "section": listing.section,
         "listing": listing,
         "tabs": [tab for tab in LISTINGS if tab.section == listing.section],
@@ -141,6 +144,8 @@ def list_page(request: CallerRequest, listing: Listing) -> HttpResponse:
             "next": number + 1 if len(window) > PAGE_SIZE else None,
         },
     }
+    if listing.is_to_do:  # Building this query again would take longer than running it.
+        context["inbox_count"] = everything.filter(status=TaskStatus.OPEN).count()
     return show(request, "pages/list.html", context, update="pages/list_update.html")
 
 

@@ -4,15 +4,30 @@ from datetime import datetime
 
 from django.urls import reverse
 from django.utils import formats, timezone
-from django.utils.translation import gettext
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+from django.utils.translation import get_language, gettext
 
 from bpm.kernel.vocabulary import TaskStatus
 from humantasks import wording
+from humantasks.forms.specs import day_in_words
 from humantasks.pages import batch
 from humantasks.pages.facts import key_facts
 from humantasks.rules import holding
 from humantasks.seen import SeenInstance, SeenTask
+from humantasks.templatetags.design import initials
 from humantasks.wording import Label
+
+# A list is the page that people open most, and a template is slow to draw so many values.
+_ROW = (
+    '<a class="row" id="row-{}" href="{}"><span class="avatar" aria-hidden="true">{}</span> '
+    '<strong>{}</strong> <span class="about">{}</span> <span class="badges">{}</span> '
+    '<time datetime="{}">{}</time></a>'
+)
+_BADGE = '<span class="badge tone-{}">{}</span>'
+_TICK = (
+    '<input type="checkbox" id="tick-{}" form="batch" name="item" value="{}" aria-label="{}: {}">'
+)
 
 
 class Row:
@@ -28,6 +43,16 @@ class Row:
         origin = wording.process_name(instance) if own else self.requester
         self.about = " · ".join([origin, *key_facts(instance)])
         self.at, self.age = at.isoformat(), age(at)
+
+    def link(self) -> SafeString:
+        badges = format_html_join("", _BADGE, ((one.tone, one.text) for one in self.labels))
+        texts = (initials(self.requester), self.title, self.about)
+        return format_html(_ROW, self.id, self.url, *texts, badges, self.at, self.age)
+
+    def tick_box(self) -> str:
+        if not self.ticket:
+            return ""
+        return format_html(_TICK, self.id, self.ticket, gettext("Select"), self.title)
 
 
 def to_do(task: SeenTask) -> Row:
@@ -73,7 +98,8 @@ def _due(task: SeenTask) -> Label | None:
         return Label(gettext("Overdue"), "bad")
     if due.date() == now.date():
         return Label(gettext("Due today, %(time)s") % {"time": formats.time_format(due)}, "warn")
-    day = formats.date_format(due, "MONTH_DAY_FORMAT" if due.year == now.year else None)
+    style = "MONTH_DAY_FORMAT" if due.year == now.year else "DATE_FORMAT"
+    day = day_in_words(due.date(), style, get_language())
     return Label(gettext("Due %(day)s") % {"day": day})
 
 

@@ -6,7 +6,7 @@ from django.utils import timezone
 from bpm.runtime.models import Task
 from bpm.tenants.scope import tenant_scope
 from humantasks.pages.lists import PAGE_SIZE
-from tests.flows import approval
+from tests.flows import activity, approval, flow
 
 
 def test_a_task_moves_from_to_do_to_done(office):
@@ -87,3 +87,17 @@ def test_lent_tasks_and_copies_say_what_they_are(office):
     for username, mark in (("bob", "the help you asked for"), ("dan", "From Bob")):
         assert mark in office.read(username, "/")
         assert 'name="item"' not in office.read(username, "/")
+
+
+@pytest.mark.django_db(transaction=True)  # A call starts its child after the commit.
+@pytest.mark.parametrize("hand_over", [False, True])
+def test_a_called_process_is_a_request_of_its_own_only_after_a_hand_over(office, hand_over):
+    child = flow("start>sign>end", sign=approval("bob"))
+    office.actor("root").publish(child | {"processDefId": "pay", "name": "Payment"})
+    call = activity("CALL_ACTIVITY", processDefId="pay", handOver=hand_over)
+    office.publish("start>call>end", call=call)
+    office.start()
+    assert "Payment" in office.read("bob", "/")
+    listed = office.read("ann", "/requests")
+    assert "Desk" in listed
+    assert ("Payment" in listed) is hand_over
