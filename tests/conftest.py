@@ -3,7 +3,6 @@
 import pytest
 from django.conf import settings
 from django.db import connection
-from django.db.backends.sqlite3.operations import DatabaseOperations
 
 from bpm.tenants.directory import Caller, current_directory, forget_directories
 from bpm.tenants.importing import PersonRow, import_people
@@ -16,8 +15,8 @@ if connection.vendor == "sqlite":
     # A file, as in production: an in-memory database locks differently between threads.
     connection.settings_dict["TEST"]["NAME"] = str(settings.OODER_HOME / "test.sqlite3")
     # Emptying the tables between tests must go in the order that the journal's triggers allow.
-    _sql_flush = DatabaseOperations.sql_flush
-    DatabaseOperations.sql_flush = lambda self, style, tables, **options: _sql_flush(
+    _sql_flush = connection.ops_class.sql_flush
+    connection.ops_class.sql_flush = lambda self, style, tables, **options: _sql_flush(
         self, style, sorted(tables, key=lambda table: table == "runtime_chapter"), **options
     )
 
