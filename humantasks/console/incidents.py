@@ -10,15 +10,15 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
-from bpm.kernel.errors import Conflict, Refusal
+from bpm.kernel.errors import Conflict, Invalid, Refusal
 from bpm.kernel.vocabulary import Operation, Reason
 from bpm.tenants.access import CallerRequest
 from bpm.tenants.directory import Caller
+from bpm.tenants.refusals import explain
 from humantasks import inbox, services, wording
 from humantasks.console import queries
 from humantasks.console.frame import show
 from humantasks.forms.people import PersonField
-from humantasks.forms.variables import explain
 from humantasks.pages.rows import age
 from humantasks.seen import SeenTask
 
@@ -81,14 +81,15 @@ def _result(caller: Caller, task_id: str, to: str | None) -> tuple[int, str]:
         title = task.instance.title
         level, text = _resolve(task, to)
     except Refusal as refusal:
-        level, text = messages.ERROR, explain(refusal)
+        faults = refusal.faults if isinstance(refusal, Invalid) else ()
+        level, text = messages.ERROR, " ".join(map(explain, faults)) or explain(refusal)
     return level, _("%(title)s: %(result)s") % {"title": title, "result": text}
 
 
 def _resolve(task: SeenTask, to: str | None) -> tuple[int, str]:
     """Tries again, with `to` as the missing assignee. Any other incident is handed to them."""
     if not task.reason_code:
-        raise Conflict("This task is not an incident.")
+        raise Conflict(_("This task is not an incident."))
     caller, name = task.instance.caller, {"name": wording.person_name(task.instance, to)}
     if to and task.reason_code is not Reason.NO_ASSIGNEE:
         services.operate_on_task(caller, task.id, {"operation": Operation.DELEGATE_H2H, "to": to})

@@ -4,6 +4,8 @@ from django.utils.formats import number_format
 from django.utils.translation import gettext as _
 
 MINUTE, HOUR, DAY = 60, 60 * 60, 24 * 60 * 60
+PRECISION = ((2 * DAY, DAY // 10), (HOUR, HOUR // 10), (MINUTE, MINUTE))
+"""From each length up, the seconds that `length` rounds to."""
 
 
 def length(seconds: float) -> str:

@@ -1,19 +1,21 @@
 """The numbers of a report. The database aggregates, so no query returns a row for each request."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any
 
-from django.db.models import Avg, Count, F, FloatField, Func, Max, Min, Q, QuerySet, Window
-from django.db.models.expressions import RowRange
-from django.db.models.functions import RowNumber
+from django.db.models import Avg, Case, Count, F, FloatField, Func, Max, Min, Q, QuerySet, When
+from django.db.models.functions import Round
+from django.db.models.lookups import GreaterThanOrEqual
 
 from bpm.kernel.people import Directory
 from bpm.kernel.vocabulary import InstanceStatus, TaskStatus, VisitStatus
 from bpm.runtime.models import IN_HAND, Instance, Task, Visit
 from humantasks import inbox
+from humantasks.console.lengths import PRECISION
 from humantasks.console.queries import overdue_tasks
 from humantasks.reports.periods import Period
 
@@ -29,7 +31,7 @@ class Seconds(Func):
         super().__init__("ended_at", "started_at")
 
     def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> Any:
-        template = "ROUND((julianday(%(expressions)s)) * 86400, 3)"
+        template = "((julianday(%(expressions)s)) * 86400)"
         return self.as_sql(compiler, connection, template=template, arg_joiner=") - julianday(")
 
 
@@ -80,23 +82,22 @@ class Figures:
         return [later - earlier for earlier, later in pairwise([0, *map(totals.get, before)])]
 
     def cycle_times(self) -> dict[str, CycleTime]:
-        """By process, of those completed in the period. Percentiles are by the nearest rank."""
-        # With one order, both windows share one sort.
-        window: dict[str, Any] = {"partition_by": "process_def_id", "order_by": Seconds()}
-        ranked = (
-            self._requests()
-            .filter(self.period.holds("ended_at"), status=InstanceStatus.COMPLETED)
-            .annotate(
-                rank=Window(RowNumber(), **window),
-                total=Window(Count("*"), frame=RowRange(), **window),
-                seconds=Seconds(),
-            )
-            .filter(Q(rank=(F("total") + 1) / 2) | Q(rank=(F("total") * 9 + 9) / 10))
+        """By process, of those completed in the period.
+
+        The database counts how many took each length that a page can show. That gives the
+        percentiles that ranking would, and SQLite ranks slowly.
+        """
+        completed = self._requests().filter(
+            self.period.holds("ended_at"), status=InstanceStatus.COMPLETED
         )
-        found: defaultdict[tuple[str, int], list[float]] = defaultdict(list)
-        for process, total, seconds in ranked.values_list("process_def_id", "total", "seconds"):
-            found[process, total].append(seconds)
-        return {key: CycleTime(total, min(two), max(two)) for (key, total), two in found.items()}
+        lengths = completed.values_list("process_def_id", _rounded_seconds())
+        counts: defaultdict[str, dict[float, int]] = defaultdict(dict)
+        for process, seconds, count in lengths.annotate(count=Count("*")):
+            counts[process][seconds] = count
+        return {
+            process: CycleTime(sum(of.values()), _percentile(of, 50), _percentile(of, 90))
+            for process, of in counts.items()
+        }
 
     def step_times(self, activities: Collection[str]) -> list[StepTime]:
         """Of the visits that ended in the period, slowest first. A forEach counts as a whole."""
@@ -121,7 +122,7 @@ class Figures:
         return counted.order_by("-tasks", "since")
 
     def workload(self, directory: Directory) -> dict[Holder, Load]:
-        """What each has now, and what they did in the period."""
+        """What each has now and, over all processes, what they did in the period."""
         loads: defaultdict[Holder, Load] = defaultdict(Load)
         tasks = self._of_process(Task.objects.all())
         held = tasks.filter(IN_HAND).values_list("holder", "claimant", "role", "department")
@@ -133,6 +134,8 @@ class Figures:
             load = loads[Holder(username) if username else Holder("", role, department)]
             load.open += count
             load.overdue += late
+        if self.process_def_id:
+            return loads  # A task has no column for its process, and finished ones are many.
         done = tasks.filter(self.period.holds("closed_at"), status=TaskStatus.DONE)
         for actor, count in done.values_list("actor").annotate(count=Count("*")):
             loads[Holder(actor)].done = count
@@ -145,3 +148,18 @@ class Figures:
     def _of_process(self, rows: QuerySet[Any]) -> QuerySet[Any]:
         key = self.process_def_id
         return rows.filter(instance__process_def_id=key) if key else rows
+
+
+def _rounded_seconds() -> Case:
+    coarser = (
+        When(GreaterThanOrEqual(Seconds(), least), then=Round(Seconds() / step) * step)
+        for least, step in PRECISION
+    )
+    return Case(*coarser, default=Round(Seconds()), output_field=FloatField())
+
+
+def _percentile(counts: dict[float, int], percent: int) -> float:
+    """By the nearest rank: the least value that this share of them do not exceed."""
+    values = sorted(counts)
+    ranks = list(accumulate(counts[value] for value in values))
+    return values[bisect_left(ranks, ranks[-1] * percent / 100)]

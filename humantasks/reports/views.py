@@ -142,7 +142,8 @@ def _workload(figures: Figures, directory: Directory) -> Iterator[Line]:
     most = max((load.open for load in loads.values()), default=0)
     for holder, load in sorted(loads.items(), key=lambda pair: (-pair[1].open, -pair[1].done)):
         bar = charts.bar(most, strong=load.open, late=load.overdue)
-        yield Line(_name(holder, directory), [load.open, load.overdue, load.done], bar)
+        done = [] if figures.process_def_id else [load.done]
+        yield Line(_name(holder, directory), [load.open, load.overdue, *done], bar)
 
 
 def _name(holder: Holder, directory: Directory) -> str:

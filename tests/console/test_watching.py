@@ -26,7 +26,10 @@ def ticked(page):
 
 
 def results(response):
-    return [unescape(text) for text in re.findall(r'<li class="\w+">(.*?)</li>', response.text)]
+    return [
+        unescape(text)
+        for text in re.findall(r'<li class="(?:success|warning|error)">(.*?)</li>', response.text)
+    ]
 
 
 def publish_with_incidents(office):
@@ -78,7 +81,7 @@ def test_what_is_hidden_from_someone_is_in_none_of_their_tabs(office):
         return "".join(office.read(username, f"{url}/diagram/{tab}") for tab in names)
 
     anns, bobs = tabs("ann"), tabs("bob")
-    for secret in ("riskScore", "Risk score: 7,777", "Risky supplier"):
+    for secret in ("riskScore", "Risk score: 7777", "Risky supplier"):
         assert secret in anns
         assert secret not in bobs
     assert "amount &gt; 100" in bobs
