@@ -1,6 +1,7 @@
 """Untranslated strings are allowed: they show in English, and `make messages` counts them."""
 
 import re
+from collections import Counter
 from pathlib import Path
 
 import polib
@@ -8,12 +9,14 @@ import pytest
 from django.conf import settings
 from django.utils.translation import to_locale
 
-PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[a-z%]")
-
 
 @pytest.fixture(params=[code for code, _ in settings.LANGUAGES if code != settings.LANGUAGE_CODE])
 def source(request):
     return Path(settings.LOCALE_PATHS[0], to_locale(request.param), "LC_MESSAGES/django.po")
+
+
+def placeholders(text):
+    return Counter(re.findall(r"%(?:\(\w+\))?[a-z%]", text))
 
 
 def translations(catalogue):
@@ -31,10 +34,9 @@ def test_the_compiled_catalogue_says_what_its_source_says(source):
 
 
 def test_a_translation_has_the_placeholders_of_its_english(source):
-    wrong = [
-        text
-        for (_context, english), texts in translations(polib.pofile(str(source))).items()
-        for text in texts
-        if sorted(PLACEHOLDER.findall(text)) != sorted(PLACEHOLDER.findall(english))
-    ]
-    assert wrong == []
+    for entry in polib.pofile(str(source)).translated_entries():
+        *singulars, general = entry.msgstr_plural.values() or [entry.msgstr]
+        given = placeholders(entry.msgid_plural or entry.msgid)
+        assert placeholders(general) == given, general
+        for text in singulars:  # "One request" may leave the number out.
+            assert placeholders(text) <= given, text
