@@ -113,17 +113,14 @@ class ProcessAdmin(TenantAdmin[Process]):
         context["show_save_and_add_another"] = False
         return super().render_change_form(request, context, *args, **kwargs)
 
-    def response_add(self, request: HttpRequest, obj: Process, *args: Any, **kwargs: Any) -> Any:
-        return self._after_publish(request, obj) or super().response_add(request, obj)
+    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        return redirect("admin:definitions_process_new")
 
     def response_change(self, request: HttpRequest, obj: Process) -> HttpResponse:
-        return self._after_publish(request, obj) or super().response_change(request, obj)
-
-    def _after_publish(self, request: HttpRequest, process: Process) -> HttpResponse | None:
         if "_publish" not in request.POST:
-            return None
-        self.publish(request, [process])
-        return redirect("admin:definitions_process_change", process.pk)
+            return super().response_change(request, obj)
+        self.publish(request, [obj])
+        return redirect("admin:definitions_process_change", obj.pk)
 
 
 @admin.register(Version, site=site)

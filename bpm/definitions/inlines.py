@@ -27,7 +27,8 @@ class RowsFormSet(forms.BaseInlineFormSet[Any, Process, Any]):
         form.fields["id"].to_python = lambda _: form.instance if form.instance.pk else None
 
     def save(self, commit: bool = True) -> list[Any]:
-        saved, rows = super().save(commit=False), self.model.objects
+        model: Any = self.model
+        saved, rows = super().save(commit=False), model.objects
         rows.filter(pk__in=[row.pk for row in self.deleted_objects]).delete()
         if columns := {name for _, names in self.changed_objects for name in names} - {"id"}:
             rows.bulk_update([row for row, _ in self.changed_objects], sorted(columns))

@@ -78,9 +78,10 @@ def test_a_draft_that_was_left_behind_says_so(browser, root, process, purchase):
 
 
 def test_a_process_id_is_used_once(browser, process):
-    fields = opened(browser, f"{LIST}add/") | {"process_def_id": "purchase"}
+    page = f"{LIST}{Process.objects.create(process_def_id='idea').pk}/change/"
+    fields = opened(browser, page) | {"process_def_id": "purchase"}
 
-    assert "already exists" in browser.post(f"{LIST}add/", fields).text
+    assert "already exists" in browser.post(page, fields).text
 
 
 def test_a_file_is_imported_and_then_published_from_the_list(browser, root, purchase):

@@ -27,6 +27,7 @@ def test_a_changed_approval_is_told_in_plain_words(said, purchase):
     }
     new["transitions"][1]["condition"] = "amount >= 2500 and order != 'amount > 1'"
     new["variables"]["required"] = ["order"]
+    new["variables"]["properties"]["cc"] = {"type": "string", "title": "Cost centre"}
     new["guardConfig"]["noMatchPolicy"] = "SKIP"
 
     assert said(purchase, new) == {
@@ -38,10 +39,13 @@ def test_a_changed_approval_is_told_in_plain_words(said, purchase):
             "Deadline · Within: 2 days",
         ],
         "Changed: Route from “Manager” to “Budget”": [
-            "Taken when: Amount is at least 2500 and Order is not 'amount > 1'"
-            " (was Amount is more than 1000)"
+            (
+                "Taken when: Amount is at least 2500 and Order is not 'amount > 1'"
+                " (was Amount is more than 1000)"
+            )
         ],
         "Changed: Field “Order”": ["Required: yes (was no)"],
+        "Added: Field “Cost centre”": ["Type: text", "Required: no"],
     }
 
 

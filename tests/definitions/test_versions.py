@@ -22,7 +22,10 @@ LIST = "/admin/definitions/process/"
 
 
 def named(name, **steps):
-    return flow("start>work>end", **{"work": human("bob")} | steps) | {"processDefId": name, "name": name}
+    return flow("start>work>end", **{"work": human("bob")} | steps) | {
+        "processDefId": name,
+        "name": name,
+    }
 
 
 def start(username, process="purchase"):

@@ -41,7 +41,7 @@ def changes(before: Fields, after: Fields, directory: Directory) -> list[Change]
         "lane": _lanes,
         "field": _fields,
     }
-    found = []
+    found: list[Change] = []
     for kind, parts_of in kinds.items():
         found += _compare(kind, parts_of(comparison.old), parts_of(comparison.new), comparison)
     return [*found, *_reorderings(comparison.old, comparison.new)]
@@ -67,7 +67,7 @@ def _process(outline: Outline) -> Parts:
     document = outline.document
     apart = ("processDefId", "title", "variables", "guardConfig", "swimLanes", *_GRAPH)
     own = _without(document, *apart) | {"requestTitle": document.get("title")}
-    own["form"] = _without(part(document, "variables"), "type", "properties", "required")
+    own["form"] = _without(part(document, "variables"), "type", "properties", "required") or None
     return {"": (_("The process"), own | dict(part(document, "guardConfig")))}
 
 
@@ -113,7 +113,7 @@ def _fields_in(schema: Fields, keys: tuple[str, ...], names: tuple[str, ...]) ->
         spec = given if isinstance(given, Mapping) else {"allowed": given}
         path, label = (*keys, key), (*names, identifier(spec, "title") or humanize(key))
         own = _without(spec, "properties", "required", "items")
-        own["row"] = _without(part(spec, "items"), "properties", "required")
+        own["row"] = _without(part(spec, "items"), "properties", "required") or None
         own["required"] = isinstance(required, list) and key in required
         found[path] = _("Field “%(name)s”") % {"name": " · ".join(label)}, own
         found |= _fields_in(spec, path, label) | _fields_in(part(spec, "items"), path, label)

@@ -17,6 +17,7 @@ from bpm.tenants.admin_site import site
 
 def show(request: HttpRequest, page: str, title: object, **context: object) -> HttpResponse:
     context |= site.each_context(request) | {"title": title, "opts": Process._meta}
+    context["is_nav_sidebar_enabled"] = False  # Diagrams need the width.
     return TemplateResponse(request, f"admin/definitions/process/{page}.html", context)
 
 
