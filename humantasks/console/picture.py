@@ -45,8 +45,10 @@ def marks(instance: SeenInstance) -> Marks:
     came = (Arrival(*pair) for visit in visits for pair in visit.arrivals or ())
     taken = {arrival.edge for arrival in chain(came, waiting)}
     edges = (edge for edge in instance.published.graph.edges if edge.index in taken)
-    arrows = {(edge.source.id, edge.target.id): Mark(State.DONE) for edge in edges}
-    return Marks(steps | dict(_live(instance)), {**arrows})
+    return Marks(
+        steps | dict(_live(instance)),
+        {(edge.source.id, edge.target.id): Mark(State.DONE) for edge in edges},
+    )
 
 
 def _ended(visit: Visit) -> Mark:

@@ -1,5 +1,6 @@
 """The admin's list of all requests. It pages by position and never counts them."""
 
+from collections.abc import Callable
 from datetime import datetime, timedelta
 from http import HTTPStatus
 from typing import Any, cast
@@ -12,6 +13,7 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_safe
+from django_stubs_ext import StrOrPromise
 
 from bpm.definitions.models import Process
 from bpm.kernel.ending import APPROVED, REJECTED
@@ -38,7 +40,7 @@ def _stuck() -> Q:
     return _having(Task.objects.filter(IN_HAND, Q(reason__isnull=False) | inbox.overdue() | idle))
 
 
-_STATUSES = {
+_STATUSES: dict[str, tuple[StrOrPromise, Callable[[], Q]]] = {
     "open": (_("Open"), lambda: ~Q(status__in=ENDED)),
     "stuck": (_("Stuck"), _stuck),
     "overdue": (_("Overdue"), lambda: _having(queries.overdue_tasks())),
@@ -53,7 +55,7 @@ _ANY = ("", _("Any"))
 
 
 class RequestFilter(forms.Form):
-    process = forms.ModelChoiceField(
+    process = forms.ModelChoiceField[Process](
         None,
         label=_("Process"),
         required=False,
@@ -71,7 +73,7 @@ class RequestFilter(forms.Form):
         coerce=int,
         choices=[_ANY, (1, _("Over a day")), (7, _("Over a week")), (30, _("Over 30 days"))],
     )
-    after = forms.ModelChoiceField(None, required=False, widget=forms.HiddenInput)
+    after = forms.ModelChoiceField[Instance](None, required=False, widget=forms.HiddenInput)
 
     def __init__(self, data: Any) -> None:
         super().__init__(data)

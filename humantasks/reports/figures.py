@@ -79,7 +79,7 @@ class Figures:
             for n, (_label, part) in enumerate(self.period.parts())
         }
         totals = self._requests().filter(self.period.holds("started_at")).aggregate(**before)
-        return [later - earlier for earlier, later in pairwise([0, *map(totals.get, before)])]
+        return [later - earlier for earlier, later in pairwise([0, *totals.values()])]
 
     def cycle_times(self) -> dict[str, CycleTime]:
         """By process, of those completed in the period.
@@ -118,7 +118,7 @@ class Figures:
         """How many tasks are late now at each step, and since when."""
         late = self._of_process(overdue_tasks())
         steps = late.values("activity", process=F("instance__process_def_id"))
-        counted = steps.annotate(tasks=Count("*"), since=Min("due_at"))
+        counted: QuerySet[Task, Any] = steps.annotate(tasks=Count("*"), since=Min("due_at"))
         return counted.order_by("-tasks", "since")
 
     def workload(self, directory: Directory) -> dict[Holder, Load]:

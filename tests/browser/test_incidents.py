@@ -4,6 +4,12 @@ from playwright.sync_api import expect
 
 from tests.flows import approval, flow, service
 
+FIRST_WORD = """() => new Promise((resolve) => {
+    const socket = new WebSocket(`ws://${location.host}/ws/incidents`);
+    socket.onmessage = ({ data }) => resolve(JSON.parse(data).event);
+    socket.onclose = () => resolve("refused");
+})"""
+
 
 def test_an_escalation_appears_on_an_open_page_and_is_resolved(product, stand_in, window):
     company = product.company()
@@ -15,6 +21,8 @@ def test_an_escalation_appears_on_an_open_page_and_is_resolved(product, stand_in
     queue, diagram = window(site, "root"), window(site, "ann")
     queue.goto(f"{product.url}/admin/incidents/")
     expect(queue.get_by_text("No incidents")).to_be_visible()
+    assert queue.evaluate(FIRST_WORD) == "incidents_changed"
+    assert diagram.evaluate(FIRST_WORD) == "refused"
 
     stand_in.statuses = [503, 503]
     desk = company.start(purchase, item="Oak desk")
