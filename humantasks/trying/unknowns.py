@@ -36,6 +36,12 @@ class Unknowns:
     def lose(self, run: Run, name: str, needs: set[Need]) -> None:
         run.variables.pop(name, None)
         self.variables[name] = needs
+        schema = run.graph.schema
+        sums = schema.totals.sums if schema and schema.totals else {}
+        for total, (table, _) in list(sums.items()):
+            if table == name:
+                del sums[total]  # Or the next write would add up no rows. The graph is our own.
+                self.lose(run, total, {Need(need.step, total) for need in needs})
 
     def lose_output(self, run: Run, visit: Visit, needs: set[Need]) -> None:
         run.state.steps.pop(visit.activity, None)

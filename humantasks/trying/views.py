@@ -106,6 +106,8 @@ def _why(stop: Stop, graph: Graph) -> str:
     words = {"step": step_name(stop.node), "problem": stop.problem}
     if stop.problem:
         return _("It would stop at “%(step)s”. %(problem)s") % words
+    if all(need.step == stop.node.id for need in stop.needs):
+        return _("Where it goes next depends on the result of “%(step)s”.") % words
     causes = dict.fromkeys(f"“{step_name(graph.nodes[need.step])}”" for need in stop.needs)
     text = _("From “%(step)s” on, the route depends on the result of %(causes)s.")
     return text % {"causes": some_of(list(causes)), **words}

@@ -90,12 +90,34 @@ def test_a_moved_request_keeps_its_history_and_its_secrets(office, client):
     assert office.instance(url).outcome == "approved"
 
 
+def test_a_renamed_call_still_hides_what_it_passed_down(office):
+    def caller(step, **check):
+        call = activity("CALL_ACTIVITY", processDefId="vet", inputs={"sum": "amount"})
+        office.publish(f"start>check>{step}>end", check=human("dan", **check), **{step: call})
+
+    root = office.actor("root")
+    root.publish(flow("start>look>end", look=human("dan")) | {"processDefId": "vet"})
+    caller("vetting", form={"hide": ["amount"]})
+    url = office.start(amount=98765)
+    office.press("dan", url, "SEND", 1)
+    running.run_due_jobs()
+    [child] = office.instance(url).children
+    caller("screening")
+    assert root.migrate("buy", 2, {"vetting": "screening"}).migrated
+    assert f"/requests/{child.id}" in office.read("root", url)
+    assert office.actor("dan").instance(child.id).variables == {}
+    office.press("dan", f"/requests/{child.id}", "SEND", 1)
+    running.run_due_jobs()
+    assert office.instance(url).status == "COMPLETED"
+
+
 def test_a_filter_does_not_tell_what_the_old_version_hid(office):
     [url] = two_versions(office)
     office.press("dan", url, "SEND", 1)
     office.actor("root").migrate("buy", 2, {"boss": "chief"})
-    assert url in office.read("bob", "/?process=buy")
-    assert url not in office.read("bob", "/?process=buy&field.amount.min=5")
+    assert url in office.read("bob", "/?processDefId=buy")
+    assert url not in office.read("bob", "/?processDefId=buy&field.amount.min=5")
+    assert url in office.read("ann", "/requests?processDefId=buy&field.amount.min=5")
 
 
 def test_the_page_checks_then_moves_in_the_background(office, rival, client, monkeypatch):

@@ -8,7 +8,19 @@ from bpm.definitions.publishing import import_draft
 from bpm.skills import skill as register
 from bpm.tenants.scope import tenant_scope
 from ooder.api import Forbidden, Invalid
-from tests.flows import activity, approval, assign, back, edge, flow, human, service, skill, timer
+from tests.flows import (
+    activity,
+    approval,
+    assign,
+    back,
+    edge,
+    flow,
+    graph,
+    human,
+    service,
+    skill,
+    timer,
+)
 from tests.pages.conftest import SCHEMA
 
 ERP = "https://erp.example/orders"
@@ -103,6 +115,40 @@ def test_a_choice_and_a_field_that_a_person_fills_in_are_asked_for(office):
     assert tried(office, choice, {"pick": {"route": "b"}}) == (["pick:bob", "b:dan"], [])
     rated = threshold(human("dan", form={"edit": ["risk"]}), "risk > 1")
     assert tried(office, rated)[1] == [("boss", ("first", "risk"))]
+
+
+def test_calls_messages_and_subprocesses_pass_their_unknowns_on(office):
+    office.actor("root").publish(flow("start>end") | {"processDefId": "vet"})
+    call = activity("CALL_ACTIVITY", processDefId="vet", outputs={"risk": "output.risk"})
+    inner = graph(
+        "in>erp>out",
+        erp=service(ERP, outputs={"score": "output.body"}),
+        out=activity("END", outputs={"score": "score"}),
+        **{"in": activity("START")},
+    )
+    inside = activity("SUBPROCESS", outputs={"risk": "output.score"}, **inner)
+    wait = activity("AGENT_EVENT", eventName="rated", outputs={"risk": "output.risk"})
+    for first, source, name in [
+        (call, "first", "risk"),
+        (inside, "erp", "score"),
+        (wait, "first", "risk"),
+    ]:
+        definition = threshold(first, "risk > 1")
+        definition["transitions"][1]["trigger"] = "event" if first is wait else "done"
+        assert tried(office, definition) == (["boss:bob"], [("boss", (source, name))])
+        supplied = {source: {"variables": {name: 2}}}
+        assert tried(office, definition, supplied) == (["boss:bob", "cfo:carol"], [])
+    refused = {"first": {"decision": "reject"}}
+    assert office.actor("root").simulate(threshold(call), "ann", {}, refused).outcome == "rejected"
+
+
+def test_the_total_of_an_unknown_table_is_not_taken_for_zero(office):
+    rows = {"type": "array", "items": {"type": "object", "properties": {"net": {"type": "number"}}}}
+    fields = {"rows": rows, "amount": {"type": "number", "x-sum": "rows.net"}}
+    definition = threshold(skill("tried_discount"))
+    definition["variables"] = {"type": "object", "properties": fields}
+    stops = tried(office, definition, rows=[{"net": 5000}])[1]
+    assert stops == [("boss", ("first", "amount"))]
 
 
 def test_a_real_stop_and_an_endless_loop_are_reported(office):
