@@ -114,12 +114,12 @@ class Figures:
         )
         return [StepTime(**row) for row in rows.order_by("-mean", "activity")]
 
-    def overdue(self) -> QuerySet[Task, Any]:
+    def overdue(self) -> list[dict[str, Any]]:
         """How many tasks are late now at each step, and since when."""
         late = self._of_process(overdue_tasks())
         steps = late.values("activity", process=F("instance__process_def_id"))
-        counted: QuerySet[Task, Any] = steps.annotate(tasks=Count("*"), since=Min("due_at"))
-        return counted.order_by("-tasks", "since")
+        counted = steps.annotate(tasks=Count("*"), since=Min("due_at"))
+        return list(counted.order_by("-tasks", "since"))
 
     def workload(self, directory: Directory) -> dict[Holder, Load]:
         """What each has now and, over all processes, what they did in the period."""

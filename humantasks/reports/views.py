@@ -126,7 +126,7 @@ def _taking_time(version: Published) -> list[str]:
 
 
 def _overdue(figures: Figures, latest: dict[str, Version]) -> Iterator[Line]:
-    rows = list(figures.overdue())
+    rows = figures.overdue()
     for row in rows:
         version = latest[row["process"]]
         node = published(version.pk).graph.nodes.get(row["activity"])
