@@ -1,6 +1,7 @@
 """Each tenant's people and calendar, cached in the process and checked against its stamp."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -89,7 +90,7 @@ def _load(tenant_id: int, stamp: int) -> Directory:
     return Directory(tenant_id, stamp, people, members, load_calendar(), _covered_by())
 
 
-def _acting(manager: str | None, left: dict[str, str | None]) -> str | None:
+def _acting(manager: str | None, left: Mapping[str, str | None]) -> str | None:
     """Whoever reported to a leaver reports to the nearest manager above who is still here."""
     for _ in left:  # Bounded, in case of a loop.
         if manager not in left:

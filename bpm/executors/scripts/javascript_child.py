@@ -10,7 +10,7 @@ import signal
 import sys
 from typing import Any
 
-import quickjs  # type: ignore[import-untyped]
+import quickjs
 
 _PRELUDE = "globalThis.console = {log() {}, info() {}, warn() {}, error() {}, debug() {}}"
 # JSON.stringify would turn these into null and {} without a word.
