@@ -11,12 +11,13 @@ COMMANDS = {
     "worker": "Run jobs from Redis",
     "validate": "List every fault in a definition file",
     "run": "Run a definition file unattended, and print the instance",
+    "draw": "Draw a definition file as SVG",
     "tenant": "Create a tenant",
     "people": "Import people from a file, or set a password",
     "token": "Create API tokens",
     "reencrypt": "Encrypt every stored secret with the newest key",
 }
-THROW_AWAY = {"run", "validate"}
+THROW_AWAY = {"draw", "run", "validate"}
 """These get an empty data folder and no servers, so they cannot touch real data."""
 DEMO_HOME = "~/.ooder-demo"
 WHOLE_DATABASE = {"dumpdata", "loaddata"}

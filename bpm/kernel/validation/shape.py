@@ -34,7 +34,7 @@ def read_shape(document: object, review: Review) -> Definition:
     """
     if not isinstance(document, dict):
         raise Invalid("A definition is an object of fields, not %(it)s.", it=describe(document))
-    _check_limits(document)
+    check_limits(document)
     fields = clean(document, "The definition")
     place = Place("")
     lanes = [_lane(*entry, review) for entry in _entries(fields, "swimLanes", place, review)]
@@ -42,7 +42,7 @@ def read_shape(document: object, review: Review) -> Definition:
     return salvage(Definition, fields | parts, place, review, processDefId=_STAND_IN)[0]
 
 
-def _check_limits(document: dict[str, Json]) -> None:
+def check_limits(document: dict[str, Json]) -> None:
     counts = dict.fromkeys(LIMITS, 0)
     pending = [(document, 0)]
     while pending:
@@ -106,7 +106,7 @@ def _graph(fields: dict[str, Json], place: Place, review: Review) -> dict[str, J
     }
 
 
-def _modernise(fields: dict[str, Json]) -> dict[str, Json]:
+def modernise(fields: dict[str, Json]) -> dict[str, Json]:
     """Replace a retired type by its successor, and fill in what a type implies."""
     written = _id(fields, "activityType").strip().upper()
     successor = _SUCCESSORS.get(written, {"activityType": written})
@@ -127,7 +127,7 @@ def _activity(fields: dict[str, Json], unnamed: Place, graph: Graph, review: Rev
     activity_id = _id(fields, "activityId")
     named = Place(f"activity {quote(activity_id)}", activity_id, origin=unnamed.origin)
     place = named if activity_id else unnamed
-    fields = _modernise(fields)
+    fields = modernise(fields)
     unreadable: set[str] = set()
     if isinstance(config := fields["config"], dict):
         if config.get("activities") or config.get("transitions"):
