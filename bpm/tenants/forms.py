@@ -1,13 +1,43 @@
+from collections.abc import Collection
 from typing import Any
 
 from django import forms
 from django.contrib.auth.password_validation import validate_password
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from bpm.kernel.errors import Invalid, Refusal
+from bpm.kernel.instants import zone_names
 from bpm.kernel.people import ADMIN
 from bpm.tenants.directory import Caller
 from bpm.tenants.models import Account, Membership, Role
 from bpm.tenants.services import tenants_of
+
+
+def zone_choices() -> list[tuple[str, str]]:
+    return [(name, name.replace("_", " ")) for name in sorted(zone_names())]
+
+
+def colleague_choices(caller: Caller, without: Collection[str] = ()) -> list[tuple[str, str]]:
+    left_out = {caller.username, *without}
+    people = [
+        p for p in caller.directory.people.values() if p.active and p.username not in left_out
+    ]
+    people.sort(key=lambda person: person.name.casefold())
+    return [(person.username, f"{person.name} ({person.username})") for person in people]
+
+
+def show_refusal(form: forms.BaseForm, refusal: Refusal) -> None:
+    """Each fault stands beside its field, or above the form if it has none."""
+    faults = refusal.faults if isinstance(refusal, Invalid) else ()
+    for fault in faults:
+        if fault.place in form.fields:
+            form.add_error(fault.place, fault.message)
+        else:
+            form.add_error(None, str(fault))
+    if not faults:
+        text = gettext(refusal.template)
+        form.add_error(None, text % refusal.values if refusal.values else text)
 
 
 class MembershipForm(forms.ModelForm[Membership]):
@@ -68,3 +98,19 @@ class MembershipForm(forms.ModelForm[Membership]):
             raise forms.ValidationError(
                 _("You would lock yourself out. Ask another admin to make this change.")
             )
+
+
+class ImportForm(forms.Form):
+    file = forms.FileField(
+        label=_("CSV or xlsx file"), widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx"})
+    )
+
+
+class SuccessorForm(forms.Form):
+    def __init__(self, caller: Caller, leavers: list[str], data: Any) -> None:
+        super().__init__(data)
+        self.fields["successor"] = forms.ChoiceField(
+            label=_("Their open tasks go to"),
+            required=False,
+            choices=[("", _("Each one's manager")), *colleague_choices(caller, leavers)],
+        )
