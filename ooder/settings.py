@@ -49,6 +49,7 @@ INSTALLED_APPS = [
     "humantasks",
     "humantasks.attachments",
     "humantasks.delegates",
+    "humantasks.designer",
     "humantasks.drafts",
     "humantasks.mail",
     "humantasks.people",

@@ -1,0 +1,124 @@
+"""What keeps a draft from being published, each beside the thing that is to be mended."""
+
+from dataclasses import dataclass, field
+from functools import partial
+
+from django.utils.translation import gettext as _
+
+from bpm import skills
+from bpm.definitions.versions import current_ids
+from bpm.executors.base import work_faults
+from bpm.kernel import deadlocks
+from bpm.kernel.errors import Fault, Invalid
+from bpm.kernel.graph import Graph
+from bpm.kernel.validation import Known, validate
+from bpm.kernel.validation.review import Review
+from bpm.kernel.validation.shape import read_shape
+from humantasks.designer import graphs, kinds, offers, variables
+from humantasks.designer.controls import Scene, Value
+from humantasks.designer.panels import Selection
+from humantasks.designer.picture import route_name
+from humantasks.designer.plain_words import reword
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    selection: Selection
+    subject: str
+    text: str
+    place: str = ""
+    path: list[str] = field(default_factory=list)
+    """The names of the steps on the way to a deadlock."""
+
+
+class Check:
+    def __init__(self, scene: Scene) -> None:
+        self.scene, document = scene, scene.document
+        self.names = offers.step_names(document)
+        self.labels = dict(offers.fields(scene)) | self.names
+        self.parts = {
+            found.place: found
+            for listed_as in ("activities", "transitions")
+            for found in graphs.walk(document, listed_as)
+        }
+        self.problems = self._unfinished()
+        self.warnings: list[str] = []
+        self.path: list[tuple[str, str]] = []
+        try:
+            validate(document, self._known(), self._warn)
+        except Invalid as refusal:
+            self._add(list(refusal.faults))
+
+    @property
+    def notes(self) -> dict[str, str]:
+        return {problem.place: problem.text for problem in reversed(self.problems)}
+
+    def _known(self) -> Known:
+        directory = self.scene.caller.directory
+        return Known(
+            skills=frozenset(skills.registered()),
+            roles=frozenset(directory.roles),
+            users=frozenset(directory.people),
+            processes=frozenset(current_ids(directory)),
+            work_faults=partial(work_faults, tenant_id=directory.tenant_id),
+        )
+
+    def _warn(self, message: str) -> None:
+        self.warnings.append(reword(message, self.labels))
+
+    def _unfinished(self) -> list[Problem]:
+        """What the engine would run or refuse obscurely, and nobody means."""
+        problems = [
+            self._problem(place, _("Say when this route is taken."))
+            for place, found in self.parts.items()
+            if "sourceId" in found.part and graphs.lacks_condition(found.graph, found.part)
+        ]
+        for spec in variables.fields_of(self.scene.form):
+            for table, each in [("", spec), *((spec.name, column) for column in spec.columns)]:
+                if variables.is_unfinished(each):
+                    selection = Selection("field", each.name, table)
+                    problems.append(Problem(selection, each.label, _("Finish setting it up.")))
+        return problems
+
+    def _add(self, faults: list[Fault]) -> None:
+        stuck = {}
+        if any(fault.message.startswith("This AND_JOIN") for fault in faults):
+            graph = Graph(read_shape(self.scene.document, Review(Known())))
+            stuck = {found.join.id: found.route for found in deadlocks.search(graph).deadlocks}
+        unfinished = {problem.selection.panel for problem in self.problems}
+        for fault in faults:
+            trail = fault.trail
+            places = ("/".join(trail[:length]) for length in range(len(trail), 0, -1))
+            place = next((each for each in places if each in self.parts), "")
+            if trail[:1] == ("variables",) and "field" in unfinished:
+                continue
+            problem = self._problem(place, self._text(fault, place), trail)
+            if route := stuck.get(fault.activity_id or ""):
+                self.path += [(edge.source.id, edge.target.id) for edge in route]
+                keys = [key for edge in route for key in (edge.source.id, edge.target.id)]
+                problem.path.extend(self.names[key] for key in dict.fromkeys(keys))
+            self.problems.append(problem)
+
+    def _text(self, fault: Fault, place: str) -> str:
+        if not (place and fault.message.startswith("This is missing")):
+            return reword(fault.message, self.labels)
+        sections = kinds.kind_of(self.parts[place].part).sections
+        controls = (control for section in sections for control in section.controls)
+        needed = (each.label for each in controls if isinstance(each, Value) and each.needed)
+        return _("Fill in “%(label)s”.") % {"label": next(needed, fault.trail[-1])}
+
+    def _problem(self, place: str, text: str, trail: tuple[str, ...] = ()) -> Problem:
+        if found := self.parts.get(place):
+            if place.split("/")[-2] == "transitions":
+                name = route_name(found.part, self.names, self.scene.form)
+                return Problem(Selection("route", place), name, text, place)
+            key = str(found.part.get("activityId", ""))
+            return Problem(Selection("step", key), self.names.get(key, ""), text, place)
+        match trail:
+            case ("swimLanes", index, *_rest):
+                key, name = offers.lanes(self.scene)[int(index)]
+                return Problem(Selection("lane", key), name, text)
+            case ("variables", *inside):
+                labels = (self.labels[name] for name in inside if name in self.labels)
+                return Problem(Selection("form"), next(labels, _("Form")), text)
+        return Problem(Selection("process"), _("The process"), text)

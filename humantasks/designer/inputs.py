@@ -1,0 +1,205 @@
+"""The ways in which one value is typed or picked."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from django import forms
+from django.utils.text import normalize_newlines
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+
+from bpm.definitions.forms import TextArea, explain
+from bpm.definitions.writing import write_yaml
+from bpm.kernel.durations import parse_duration
+from bpm.kernel.errors import Invalid
+from bpm.kernel.reading import read_document
+from bpm.kernel.values import Json, dumps
+from humantasks.designer.controls import Scene, Value
+from humantasks.designer.variables import fields_of
+
+Choices = Iterable[tuple[str, StrOrPromise]]
+_PLACEHOLDER = re.compile(r"\{\{([^{}]*)\}\}")
+_UNITS = {
+    "P%dW": (_("weeks"), timedelta(weeks=1)),
+    "P%dD": (_("days"), timedelta(days=1)),
+    "PT%dH": (_("hours"), timedelta(hours=1)),
+    "PT%dM": (_("minutes"), timedelta(minutes=1)),
+    "PT%dS": (_("seconds"), timedelta(seconds=1)),
+}
+
+
+def area(initial: Json, rows: int = 3, **attrs: str) -> forms.Field:
+    return TextArea(initial=initial, widget=forms.Textarea({"rows": rows, **attrs}))
+
+
+def _as_text(value: Json) -> str:
+    return value if isinstance(value, str) else dumps(value).decode()
+
+
+class Paragraph(Value):
+    def field(self, scene: Scene, stored: Json) -> forms.Field:
+        return area(stored)
+
+
+class Formula(Value):
+    def field(self, scene: Scene, stored: Json) -> forms.Field:
+        return area("" if stored is None else _as_text(stored), 2, **{"data-code": ""})
+
+
+class Source(Value):
+    def field(self, scene: Scene, stored: Json) -> forms.Field:
+        return area(stored, 12, **{"data-code": ""})
+
+
+class Template(Value):
+    """Shows a field by its label, as in `{{ Unit price }}`, and stores it by its key."""
+
+    def field(self, scene: Scene, stored: Json) -> forms.Field:
+        labels = {key: label for label, key in self._keys(scene).items()}
+        return area(self._swap(str(stored or ""), labels), 2)
+
+    def store(self, scene: Scene, typed: Any) -> Json:
+        return self._swap(typed.strip(), self._keys(scene))
+
+    def _keys(self, scene: Scene) -> dict[str, str]:
+        specs = fields_of(scene.form)
+        keys = {spec.name for spec in specs}
+        return {s.label: s.name for s in specs if s.label not in keys and not {*"{}"} & {*s.label}}
+
+    def _swap(self, text: str, names: dict[str, str]) -> str:
+        def swap(found: re.Match[str]) -> str:
+            name = names.get(found[1].strip())
+            return f"{{{{ {name} }}}}" if name else found[0]
+
+        return _PLACEHOLDER.sub(swap, text)
+
+
+class Tick(Value):
+    def field(self, scene: Scene, stored: Json) -> forms.Field:
+        return forms.BooleanField(initial=bool(stored))
+
+
+@dataclass(frozen=True)
+class Count(Value):
+    least: int = 1
+    first: int | None = None
+    """What is offered while nothing is stored."""
+
+    def field(self, scene: Scene, stored: Json) -> forms.Field:
+        initial = self.first if stored is None else stored
+        return forms.IntegerField(initial=initial, min_value=self.least, max_value=100_000)
+
+
+class Amount(Value):
+    def field(self, scene: Scene, stored: Json) -> forms.Field:
+        return forms.DecimalField(initial=stored, max_digits=30)
+
+
+@dataclass(frozen=True)
+class Pick(Value):
+    """A stored value that is not on offer stays on the list, so that saving keeps it."""
+
+    among: Choices | Callable[[Scene], Choices] = ()
+    blank: StrOrPromise = "—"
+
+    def choices(self, scene: Scene, stored: list[Json]) -> tuple[list[Any], list[str]]:
+        offered = dict(self.among(scene) if callable(self.among) else self.among)
+        folded = {key.casefold(): key for key in offered} if not callable(self.among) else {}
+        chosen = [folded.get(str(each).casefold(), str(each)) for each in stored]
+        return list((offered | {key: key for key in chosen if key not in offered}).items()), chosen
+
+    def field(self, scene: Scene, stored: Json) -> forms.Field:
+        choices, chosen = self.choices(scene, [] if stored is None else [stored])
+        blank = [] if self.needed and chosen else [("", self.blank)]
+        return forms.ChoiceField(choices=blank + choices, initial="".join(chosen))
+
+
+class PickSeveral(Pick):
+    def field(self, scene: Scene, stored: Json) -> forms.Field:
+        choices, chosen = self.choices(scene, stored if isinstance(stored, list) else [])
+        widget = forms.CheckboxSelectMultiple({"class": "ticks"})
+        return forms.MultipleChoiceField(choices=choices, initial=chosen, widget=widget)
+
+    def store(self, scene: Scene, typed: Any) -> Json:
+        """Those who were there keep their order, which decides who signs first."""
+        stored = scene.get(self.path)
+        kept = [each for each in stored if each in typed] if isinstance(stored, list) else []
+        return kept + [each for each in typed if each not in kept]
+
+
+class _DurationInput(forms.MultiWidget):
+    def __init__(self) -> None:
+        units = [(unit, label) for unit, (label, _length) in _UNITS.items()]
+        amount = forms.NumberInput({"min": 0, "aria-label": gettext("How many")})
+        super().__init__([amount, forms.Select({"aria-label": gettext("Unit")}, units)])
+
+    def decompress(self, value: Any) -> list[Any]:
+        try:
+            length = parse_duration(text := str(value))
+        except ValueError:
+            return [None, "P%dD"]
+        # In working time 24 hours are not a day, so the unit that was written comes first.
+        written = [unit for unit in _UNITS if unit[-1] == text[-1:].upper()]
+        unit = next((u for u in (*written, *_UNITS) if not length % _UNITS[u][1]), "PT%dS")
+        return [length // _UNITS[unit][1], unit]
+
+
+class _DurationField(forms.MultiValueField):
+    def __init__(self, initial: Json) -> None:
+        unit = forms.ChoiceField(choices=[(unit, unit) for unit in _UNITS])
+        amount = forms.IntegerField(min_value=0, max_value=100_000_000)
+        super().__init__([amount, unit], widget=_DurationInput(), initial=initial or "")
+
+    def compress(self, data_list: Any) -> str:
+        amount, unit = data_list or (None, "")
+        return "" if amount is None or not unit else str(unit % amount)
+
+
+class Duration(Value):
+    def field(self, scene: Scene, stored: Json) -> forms.Field:
+        return _DurationField(stored)
+
+
+class Pairs(Value):
+    """A mapping, as `name = value` on each line."""
+
+    def field(self, scene: Scene, stored: Json) -> forms.Field:
+        pairs = stored.items() if isinstance(stored, dict) else ()
+        lines = (f"{name} = {_as_text(value)}".replace("\n", " ") for name, value in pairs)
+        return area("\n".join(lines), **{"data-code": ""})
+
+    def store(self, scene: Scene, typed: Any) -> Json:
+        pairs = {}
+        for line in filter(str.strip, normalize_newlines(typed).split("\n")):
+            name, _sign, value = map(str.strip, line.partition("="))
+            if not (name and value) or name in pairs:
+                problem = gettext("Write “name = value”, with each name once: %(line)s")
+                raise forms.ValidationError(problem, params={"line": line})
+            pairs[name] = value
+        return pairs
+
+
+class Nested(Pairs):
+    """Pairs of texts, unless what is stored has more structure than that. Then it is YAML."""
+
+    def _is_flat(self, scene: Scene) -> bool:
+        stored = scene.get(self.path) or {}
+        return isinstance(stored, dict) and all(isinstance(v, str) for v in stored.values())
+
+    def field(self, scene: Scene, stored: Json) -> forms.Field:
+        if self._is_flat(scene):
+            return super().field(scene, stored)
+        return area(write_yaml({"value": stored}), 8, **{"data-code": ""})
+
+    def store(self, scene: Scene, typed: Any) -> Json:
+        if self._is_flat(scene):
+            return super().store(scene, typed)
+        try:
+            read = read_document(typed.encode())
+        except Invalid as refusal:
+            raise forms.ValidationError(explain(refusal)) from None
+        return read["value"] if list(read) == ["value"] else read

@@ -1,0 +1,27 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from bpm.definitions.models import Process
+from bpm.tenants.models import TenantOwned
+
+
+class Design(Process):
+    """Gives the designer its own place in the admin."""
+
+    class Meta:
+        proxy = True
+        verbose_name = _("process design")
+
+
+class Snapshot(TenantOwned):
+    """A draft that one admin can go back, or forward, to."""
+
+    process = models.ForeignKey(Process, models.CASCADE, related_name="+")
+    username = models.CharField(max_length=150)
+    is_redo = models.BooleanField()
+    replaces = models.CharField(max_length=64)
+    """The fingerprint of the only draft that it may replace, so it undoes nobody else's work."""
+    rows = models.TextField()
+
+    def __str__(self) -> str:
+        return self.replaces

@@ -1,0 +1,93 @@
+"""What the drop-downs offer. All of it comes from the draft or from the caller's tenant."""
+
+from zoneinfo import available_timezones
+
+from django.utils.translation import gettext as _
+
+from bpm import skills as registered_skills
+from bpm.definitions import versions
+from bpm.diagrams.drafts import choice
+from bpm.executors.models import Connection
+from bpm.kernel.values import Json
+from humantasks.designer import graphs, variables
+from humantasks.designer.controls import Scene
+from humantasks.forms.specs import in_words
+
+Offer = list[tuple[str, str]]
+
+
+def step_name(activity: Json) -> str:
+    usual = {"START": _("Start"), "END": _("End")}.get(choice(activity, "activityType"))
+    if graphs.is_gateway(activity):
+        usual = _("Branches part") if activity.get("splitMode") else _("Branches meet")
+    return str(activity.get("name") or usual or in_words(str(activity.get("activityId"))))
+
+
+def step_names(document: Json) -> dict[str, str]:
+    """Numbered where two are alike, so that a drop-down tells them apart."""
+    names: dict[str, str] = {}
+    taken: set[str] = set()
+    for key, found in graphs.steps(document).items():
+        names[key] = graphs.unused(step_name(found.part), taken, " ")
+        taken.add(names[key])
+    return names
+
+
+def people(scene: Scene) -> Offer:
+    everyone = scene.caller.directory.people.values()
+    return sorted(((p.username, p.name or p.username) for p in everyone if p.active), key=_by_label)
+
+
+def roles(scene: Scene) -> Offer:
+    return sorted(((role, in_words(role)) for role in scene.caller.directory.roles), key=_by_label)
+
+
+def departments(scene: Scene) -> Offer:
+    names = {person.department for person in scene.caller.directory.people.values()}
+    return [(name, name) for name in sorted(filter(None, names))]
+
+
+def skills(scene: Scene) -> Offer:
+    return [(name, in_words(name)) for name in sorted(registered_skills.registered())]
+
+
+def connections(scene: Scene) -> Offer:
+    return [(name, name) for name in Connection.objects.values_list("name", flat=True)]
+
+
+def processes(scene: Scene) -> Offer:
+    found = (each.graph.definition for each in versions.all_latest(scene.caller.directory))
+    return sorted(((d.process_def_id, d.name or d.process_def_id) for d in found), key=_by_label)
+
+
+def time_zones(scene: Scene) -> Offer:
+    return [(name, name.replace("_", " ")) for name in sorted(available_timezones())]
+
+
+def lanes(scene: Scene) -> Offer:
+    listed = scene.document["swimLanes"]
+    return [(lane["swimLaneId"], lane.get("name") or lane["swimLaneId"]) for lane in listed]
+
+
+def fields(scene: Scene) -> Offer:
+    return [(spec.name, spec.label) for spec in variables.fields_of(scene.form)]
+
+
+def person_fields(scene: Scene) -> Offer:
+    specs = variables.fields_of(scene.form)
+    return [(spec.name, spec.label) for spec in specs if spec.is_person or spec.item.is_person]
+
+
+def other_steps(scene: Scene) -> Offer:
+    own = scene.subject.get("activityId")
+    return [(key, name) for key, name in step_names(scene.document).items() if key != own]
+
+
+def other_human_steps(scene: Scene) -> Offer:
+    steps = graphs.steps(scene.document)
+    others = other_steps(scene)
+    return [(k, name) for k, name in others if choice(steps[k].part, "activityType") == "HUMAN"]
+
+
+def _by_label(entry: tuple[str, str]) -> str:
+    return entry[1].casefold()

@@ -1,0 +1,180 @@
+"""Edits of a process's form. A field's key comes from its first label, and never changes."""
+
+import keyword
+import re
+import unicodedata
+from contextlib import suppress
+from copy import deepcopy
+
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from bpm.diagrams.drafts import part
+from bpm.kernel.errors import ExpressionError, Invalid, NotFound
+from bpm.kernel.expressions import references, template_expressions
+from bpm.kernel.expressions.functions import FUNCTIONS
+from bpm.kernel.people import Directory
+from bpm.kernel.reads import expressions_in, templates_in
+from bpm.kernel.validation.review import Known, Review
+from bpm.kernel.validation.shape import read_shape
+from bpm.kernel.values import Json
+from humantasks.designer import graphs
+from humantasks.designer.conditions import Condition
+from humantasks.forms.specs import Spec
+
+_TEXT, _NUMBER = {"type": "string"}, {"type": "number"}
+_PERSON, _FILE = _TEXT | {"format": "person"}, _TEXT | {"format": "attachment"}
+_CHOICE: Json = {"oneOf": []}
+_ROW: Json = {"type": "object", "properties": {}}
+KINDS: dict[str, tuple[Json, Json]] = {
+    "text": (_("A line of text"), _TEXT),
+    "textarea": (_("Several lines"), _TEXT | {"format": "textarea"}),
+    "email": (_("E-mail address"), _TEXT | {"format": "email"}),
+    "number": (_("Number"), _NUMBER),
+    "integer": (_("Whole number"), {"type": "integer"}),
+    "money": (_("Money"), _NUMBER | {"x-currency": "USD", "minimum": 0}),
+    "date": (_("Date"), _TEXT | {"format": "date"}),
+    "date-time": (_("Date and time"), _TEXT | {"format": "date-time"}),
+    "boolean": (_("Yes or no"), {"type": "boolean"}),
+    "choice": (_("One choice"), _CHOICE),
+    "choices": (_("Several choices"), {"type": "array", "uniqueItems": True, "items": _CHOICE}),
+    "person": (_("A person"), _PERSON),
+    "people": (_("Several people"), {"type": "array", "items": _PERSON}),
+    "file": (_("A file"), _FILE),
+    "files": (_("Several files"), {"type": "array", "items": _FILE}),
+    "table": (_("Table of line items"), {"type": "array", "items": _ROW}),
+    "sum": (_("Total of a table's column"), _NUMBER | {"x-sum": ""}),
+    "product": (_("Other columns, multiplied"), _NUMBER | {"x-product": []}),
+}
+_RESERVED = {*keyword.kwlist, *FUNCTIONS, "true", "false", "null", "output", "steps", "index"}
+
+
+def form_of(document: Json, directory: Directory | None = None) -> Spec:
+    return Spec("", dict(part(document, "variables")), directory)
+
+
+def fields_of(form: Spec) -> list[Spec]:
+    return [form.part(name) for name in part(form.rules, "properties")]
+
+
+def kind_of(spec: Spec) -> str:
+    rules, item = spec.rules, spec.item
+    tests = {
+        "sum": "x-sum" in rules,
+        "product": "x-product" in rules,
+        "choice": "oneOf" in rules or "enum" in rules,
+        "choices": "oneOf" in item.rules or "enum" in item.rules,
+        "table": item.kind(None) == "object",
+        "people": item.is_person,
+        "files": item.is_file,
+        "file": spec.is_file,
+        "money": bool(spec.currency),
+    }
+    named = [*(kind for kind, holds in tests.items() if holds), rules.get("format")]
+    return next((kind for kind in (*named, spec.kind(None)) if kind in KINDS), "text")
+
+
+def is_unfinished(spec: Spec) -> bool:
+    """Whether it still lacks its options, its columns or what it is computed from."""
+    rules = spec.item.rules | spec.rules
+    lacks = any(name in rules and not rules[name] for name in ("oneOf", "x-sum", "x-product"))
+    return lacks or spec.item.rules.get("properties") == {}
+
+
+def owner(document: Json, table: str = "") -> Json:
+    """The schema that lists the form's fields, or a table's columns. It is made if need be."""
+    schema = document.setdefault("variables", {"type": "object"})
+    if table:
+        if kind_of(form_of(document).part(table)) != "table":
+            raise NotFound(gettext("That field is no longer there."))
+        schema = schema["properties"][table]["items"]
+    schema.setdefault("properties", {})
+    return schema
+
+
+def key_for(label: str, taken: Json) -> str:
+    first, *rest = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", label[:60])) or ["field"]
+    key = first.lower() + "".join(word.capitalize() for word in rest)
+    return graphs.unused(key if key.isidentifier() else "field", {*taken, *_RESERVED})
+
+
+def add(document: Json, label: str, kind: str, table: str = "", *, required: bool = False) -> Json:
+    """The new field becomes the last."""
+    document = deepcopy(document)
+    schema = owner(document, table)
+    key = key_for(label, schema["properties"])
+    schema["properties"][key] = {"title": label, **deepcopy(KINDS[kind][1])}
+    set_required(schema, key, required=required and kind not in ("sum", "product"))
+    return document
+
+
+def set_required(schema: Json, key: str, *, required: bool) -> None:
+    names = [name for name in schema.pop("required", ()) if name != key] + [key] * required
+    schema.update({"required": names} if names else {})
+
+
+def respell(document: Json, key: str) -> None:
+    """Built conditions guard a field exactly when it is optional."""
+    form = form_of(document)
+    for found in graphs.walk(document, "transitions"):
+        condition = Condition.read(found.part.get("condition"), form)
+        if condition and any(rule.field == key for rule in condition.rules):
+            found.part["condition"] = condition.spell(form)
+
+
+def shift(document: Json, key: str, by: int, table: str = "") -> Json:
+    document = deepcopy(document)
+    schema = _having(document, key, table)
+    order = [name for name in schema["properties"] if name != key]
+    order.insert(max(0, list(schema["properties"]).index(key) + by), key)
+    schema["properties"] = {name: schema["properties"][name] for name in order}
+    return document
+
+
+def remove(document: Json, key: str, table: str = "") -> Json:
+    document = deepcopy(document)
+    schema = _having(document, key, table)
+    if _is_computed_from(document, key, table) or (not table and key in _read(document)):
+        raise Invalid(
+            gettext("A condition, a step, a total or the title uses it. Change that first.")
+        )
+    del schema["properties"][key]
+    set_required(schema, key, required=False)
+    for found in () if table else graphs.walk(document, "activities"):
+        config = part(found.part, "config")
+        for names in (*part(config, "form").values(), config.get("approves")):
+            if isinstance(names, list) and key in names:
+                names.remove(key)
+    return document
+
+
+def _having(document: Json, key: str, table: str) -> Json:
+    if key not in (schema := owner(document, table))["properties"]:
+        raise NotFound(gettext("That field is no longer there."))
+    return schema
+
+
+def _is_computed_from(document: Json, key: str, table: str) -> bool:
+    form = form_of(document)
+    sums = [str(spec.rules.get("x-sum")).partition(".")[::2] for spec in fields_of(form)]
+    if not table:
+        return any(summed == key for summed, _column in sums)
+    return (table, key) in sums or any(key in c.factors for c in form.part(table).columns)
+
+
+def _read(document: Json) -> set[str]:
+    """The variables that any expression or template reads."""
+    definition = read_shape(document, review := Review(Known()))
+    sources = [lane.assignee.expression for lane in definition.swim_lanes if lane.assignee]
+    sources += [each.part.get("condition") for each in graphs.walk(document, "transitions")]
+    templates, names = [definition.title or ""], set[str]()
+    for node in review.nodes.values():
+        sources += [source for _path, source in expressions_in(node.activity.config)]
+        templates += [text for _path, text in templates_in(node.activity.config)]
+    for text in templates:
+        with suppress(ExpressionError):
+            sources += template_expressions(text)
+    for source in filter(None, sources):
+        with suppress(ExpressionError):
+            names |= references(str(source)).names
+    return names
