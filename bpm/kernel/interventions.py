@@ -53,7 +53,10 @@ def ways_on(run: Run, visit: Visit, stopped: Escalation) -> list[Edge] | None:
     if visit.trigger is Trigger.REJECT:
         return node.edges(Trigger.REJECT) or None
     decided = visit.trigger is Trigger.DONE or visit.decision is Decision.APPROVE
-    if not decided and any(inner.is_approval for inner in node.family()):
+    if not decided and any(
+        inner.is_approval or (inner.awaits and run.host.needs_approval(inner.awaits))
+        for inner in node.family()
+    ):
         return None
     if stopped.stage is Stage.JOIN and (
         unapproved_feeders(run, visit) or _lacks_approval(run, visit)
@@ -81,8 +84,7 @@ def _ask_again(run: Run, join: Visit, approvals: list[Visit]) -> None:
     """Hand a join's arrivals back, to wait while the approvals that it lacks are asked for anew."""
     run.close(join, VisitStatus.CANCELLED)
     run.supersede(join)
-    for arrival in join.arrivals:
-        run.deliver(run.graph.edges[arrival.edge], arrival.source, join.scope)
+    run.hand_back(join.arrivals, join.scope)
     for approval in approvals:
         if not approval.superseded:
             rewind(run, approval)

@@ -9,7 +9,7 @@ from typing import Protocol
 from bpm.kernel.graph import Edge, Graph, Node
 from bpm.kernel.people import Directory
 from bpm.kernel.schema.mentions import Mention
-from bpm.kernel.state import ROOT, Alarm, Arrival, State, Subscription, Task, Visit
+from bpm.kernel.state import JUMP, ROOT, Alarm, Arrival, State, Subscription, Task, Visit
 from bpm.kernel.values import Json, Variables, same
 from bpm.kernel.vocabulary import Decision, HumanMode, TaskStatus, VisitStatus
 from bpm.kernel.work import Job, JobKind, Result, Work
@@ -42,6 +42,9 @@ class Host(Protocol):
 
     def variable_changes(self) -> Iterable[Variables]:
         """The data of earlier commands' `variable_change` events, the latest first."""
+
+    def needs_approval(self, process_def_id: str) -> bool:
+        """Whether that process, or one that it calls, has an APPROVAL."""
 
     def has_begun(self, jobs: Collection[int]) -> bool:
         """Whether a worker has taken one of these jobs. If not, none can until the commit."""
@@ -111,6 +114,11 @@ class Run:
         else:
             self.open(target, scope, (arrival,))
 
+    def hand_back(self, arrivals: Iterable[Arrival], scope: int) -> None:
+        for arrival in arrivals:
+            if arrival.edge != JUMP:
+                self.deliver(self.graph.edges[arrival.edge], arrival.source, scope)
+
     def mark(self, visit: Visit, status: VisitStatus) -> None:
         visit.status = status
         self.visits[visit.number] = visit
@@ -163,6 +171,11 @@ class Run:
         self.state.approved -= visit.approved
         if visit.number in self.state.withdrawable:
             self.state.withdrawable.remove(visit.number)
+
+    def forget(self, visit: Visit) -> None:
+        """What a finished visit did still counts, but nothing can go back to it."""
+        visit.bygone = True
+        self.visits[visit.number] = self._finished.pop(visit.number)
 
     def finished(self) -> dict[int, Visit]:
         """The visits that have ended and still stand. The first call reads the history."""
