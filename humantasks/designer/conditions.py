@@ -48,6 +48,11 @@ class Rule:
         test = f"{name} {self.operator} {value}" if is_ordering else f"contains({name}, {value})"
         return test if is_sure else f"(default({name}, null) != null and {test})"
 
+    def names_no_option(self, form: Spec) -> bool:
+        spec = form.part(self.field)
+        values = [value for value, _label in spec.choices or spec.item.choices]
+        return bool(values) and self.value is not None and self.value not in values
+
     def words(self, form: Spec) -> str:
         spec = form.part(self.field)
         value = (spec.item if spec.kind(None) == "array" else spec).show(self.value)
@@ -82,7 +87,7 @@ class Condition:
 
 def operators_for(spec: Spec) -> tuple[str, ...]:
     kind = spec.kind(None)
-    if not spec.rules or not spec.name.isidentifier():
+    if not ("type" in spec.rules or spec.choices) or not spec.name.isidentifier():
         return ()
     if spec.columns or spec.is_file or spec.item.is_file or kind == "object":
         return (*WITHOUT_VALUE,)

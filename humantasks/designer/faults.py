@@ -15,6 +15,7 @@ from bpm.kernel.validation import Known, validate
 from bpm.kernel.validation.review import Review
 from bpm.kernel.validation.shape import read_shape
 from humantasks.designer import graphs, kinds, offers, variables
+from humantasks.designer.conditions import Condition
 from humantasks.designer.controls import Scene, Value
 from humantasks.designer.panels import Selection
 from humantasks.designer.picture import route_name
@@ -73,6 +74,11 @@ class Check:
             for place, found in self.parts.items()
             if "sourceId" in found.part and graphs.lacks_condition(found.graph, found.part)
         ]
+        for place, found in self.parts.items():
+            source, form = found.part.get("condition"), self.scene.form
+            built = source and Condition.read(source, form)
+            if built and any(rule.names_no_option(form) for rule in built.rules):
+                problems.append(self._problem(place, _("It tests for an option that is gone.")))
         for spec in variables.fields_of(self.scene.form):
             for table, each in [("", spec), *((spec.name, column) for column in spec.columns)]:
                 if variables.is_unfinished(each):

@@ -27,7 +27,9 @@ class Required:
         yield "required", forms.BooleanField(label=_("Required"), initial=initial, required=False)
 
     def write(self, scene: Scene, prefix: str, form: forms.Form, *, fresh: bool) -> None:
-        if "required" in form.changed_data:
+        if form.cleaned_data["required"] and form.cleaned_data.get("readOnly"):
+            form.add_error("required", _("The requester cannot be required to fill this in."))
+        elif "required" in form.changed_data:
             schema = variables.owner(scene.document, self.table)
             variables.set_required(schema, self.key, required=form.cleaned_data["required"])
             variables.respell(scene.document, self.key)

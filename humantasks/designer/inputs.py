@@ -105,6 +105,8 @@ class Pick(Value):
 
     among: Choices | Callable[[Scene], Choices] = ()
     blank: StrOrPromise = "—"
+    usual: str | None = None
+    """A stored value that means the same as none."""
 
     def choices(self, scene: Scene, stored: list[Json]) -> tuple[list[Any], list[str]]:
         offered = dict(self.among(scene) if callable(self.among) else self.among)
@@ -113,7 +115,8 @@ class Pick(Value):
         return list((offered | {key: key for key in chosen if key not in offered}).items()), chosen
 
     def field(self, scene: Scene, stored: Json) -> forms.Field:
-        choices, chosen = self.choices(scene, [] if stored is None else [stored])
+        is_blank = stored is None or str(stored).lower() == self.usual
+        choices, chosen = self.choices(scene, [] if is_blank else [stored])
         blank = [] if self.needed and chosen else [("", self.blank)]
         return forms.ChoiceField(choices=blank + choices, initial="".join(chosen))
 

@@ -52,8 +52,8 @@ class Panel:
     context: Mapping[str, Any] = field(default_factory=dict)
 
 
+_DONE = _("When the step is done")
 _TRIGGERS = [
-    ("done", _("When the step is done")),
     ("reject", _("When it is rejected")),
     ("error", _("When it fails")),
     ("timeout", _("When its time is up")),
@@ -161,17 +161,17 @@ def _route(scene: Scene, selected: Selection) -> Panel:
     found = graphs.route(scene.document, selected.at)
     needs_condition = graphs.lacks_condition(found.graph, found.part)
     main: list[Control] = [
+        Pick("trigger", _("Considered"), among=_TRIGGERS, blank=_DONE, usual="done"),
         when_taken(needs_condition=needs_condition),
-        Value("name", _("Label on the diagram")),
     ]
     more = [
-        Pick("trigger", _("Considered"), among=_TRIGGERS[1:], blank=_TRIGGERS[0][1]),
+        Value("name", _("Label on the diagram")),
         _Target("targetId", _("Leads to"), "", True, _neighbours(scene.document, found.graph)),
         Count("priority", _("Rank"), _("Routes of lower rank are tried first."), least=-100_000),
     ]
     between = picture.route_name(found.part, offers.step_names(scene.document), scene.form)
     context = {"between": between, "insert": Selection("insert", selected.at)}
-    return Panel(_("Route"), found.part, [Section("", [*main, *more])], context)
+    return Panel(_("Route"), found.part, [Section("", main), Section(_("More"), more)], context)
 
 
 def _form(scene: Scene, selected: Selection) -> Panel:

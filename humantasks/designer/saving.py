@@ -107,10 +107,12 @@ class Desk:
             for column in _YAML_COLUMNS
             if column in row
         }
-        kept = []
+        document, kept = loads(dumps(document)), []
         for part in _parts(document):
             keys = [(name, _owner(part), dumps(part.get(name))) for name in _YAML_COLUMNS]
             kept.append({key[0]: typed[key] for key in keys if key in typed})
+            # Writing YAML is slow, so a cheap value holds the column's place.
+            part.update(dict.fromkeys(kept[-1], True))
         draft = Draft.of_document(document)
         for (row, _part), texts in zip(_pairs(draft, document), kept, strict=True):
             row.update(texts)

@@ -46,11 +46,25 @@ KINDS: dict[str, tuple[Json, Json]] = {
     "sum": (_("Total of a table's column"), _NUMBER | {"x-sum": ""}),
     "product": (_("Other columns, multiplied"), _NUMBER | {"x-product": []}),
 }
+_TYPES: Json = {"type": str | list, "properties": dict, "title": str, "format": str}
+_TYPES |= dict.fromkeys(("required", "oneOf", "enum", "x-product"), list)
 _RESERVED = {*keyword.kwlist, *FUNCTIONS, "true", "false", "null", "output", "steps", "index"}
 
 
 def form_of(document: Json, directory: Directory | None = None) -> Spec:
-    return Spec("", dict(part(document, "variables")), directory)
+    return Spec("", _readable(part(document, "variables")), directory)
+
+
+def _readable(schema: Json) -> Json:
+    """Less any keyword of the wrong type, which a draft may have and a `Spec` does not expect."""
+    if not isinstance(schema, dict):
+        return {}
+    kept = {key: rule for key, rule in schema.items() if isinstance(rule, _TYPES.get(key, object))}
+    if "items" in kept:
+        kept["items"] = _readable(kept["items"])
+    if "properties" in kept:
+        kept["properties"] = {key: _readable(rule) for key, rule in kept["properties"].items()}
+    return kept
 
 
 def fields_of(form: Spec) -> list[Spec]:
@@ -145,6 +159,8 @@ def remove(document: Json, key: str, table: str = "") -> Json:
         for names in (*part(config, "form").values(), config.get("approves")):
             if isinstance(names, list) and key in names:
                 names.remove(key)
+                if config.get("approves") == []:  # That would cover nothing; absent, it covers all.
+                    del found.part["config"]["approves"]
     return document
 
 

@@ -15,7 +15,7 @@ from bpm.definitions.forms import explain
 from bpm.definitions.models import Process
 from bpm.kernel.errors import NotFound, Refusal
 from bpm.tenants.access import CallerRequest
-from humantasks.designer import picture, preview
+from humantasks.designer import offers, picture, preview
 from humantasks.designer.actions import ACTIONS, Press, Unsaved
 from humantasks.designer.controls import PanelForm, Scene
 from humantasks.designer.faults import Check
@@ -72,5 +72,6 @@ def _page(
         context |= {"fields": preview.listing(scene.form), "preview": preview.preview(scene, step)}
     else:
         context["diagram"] = picture.diagram(scene, check.notes, check.path)
+        context["formula_names"] = offers.fields(scene) if selected.at else ()
     status = HTTPStatus.UNPROCESSABLE_ENTITY if refused else HTTPStatus.OK
     return render(request, "designer/page.html", context, status=status)
