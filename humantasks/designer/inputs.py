@@ -32,8 +32,8 @@ _UNITS = {
 }
 
 
-def area(initial: Json, rows: int = 3, **attrs: str) -> forms.Field:
-    return TextArea(initial=initial, widget=forms.Textarea({"rows": rows, **attrs}))
+def area(initial: Json, rows: int = 3, *, is_code: bool = False) -> forms.Field:
+    return TextArea(initial=initial, widget=forms.Textarea({"rows": rows, "data-code": is_code}))
 
 
 def _as_text(value: Json) -> str:
@@ -47,12 +47,12 @@ class Paragraph(Value):
 
 class Formula(Value):
     def field(self, scene: Scene, stored: Json) -> forms.Field:
-        return area("" if stored is None else _as_text(stored), 2, **{"data-code": ""})
+        return area("" if stored is None else _as_text(stored), 2, is_code=True)
 
 
 class Source(Value):
     def field(self, scene: Scene, stored: Json) -> forms.Field:
-        return area(stored, 12, **{"data-code": ""})
+        return area(stored, 12, is_code=True)
 
 
 class Template(Value):
@@ -173,7 +173,7 @@ class Pairs(Value):
     def field(self, scene: Scene, stored: Json) -> forms.Field:
         pairs = stored.items() if isinstance(stored, dict) else ()
         lines = (f"{name} = {_as_text(value)}".replace("\n", " ") for name, value in pairs)
-        return area("\n".join(lines), **{"data-code": ""})
+        return area("\n".join(lines), is_code=True)
 
     def store(self, scene: Scene, typed: Any) -> Json:
         pairs = {}
@@ -196,7 +196,7 @@ class Nested(Pairs):
     def field(self, scene: Scene, stored: Json) -> forms.Field:
         if self._is_flat(scene):
             return super().field(scene, stored)
-        return area(write_yaml({"value": stored}), 8, **{"data-code": ""})
+        return area(write_yaml({"value": stored}), 8, is_code=True)
 
     def store(self, scene: Scene, typed: Any) -> Json:
         if self._is_flat(scene):

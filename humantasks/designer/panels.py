@@ -163,9 +163,9 @@ def _route(scene: Scene, selected: Selection) -> Panel:
     main: list[Control] = [
         Pick("trigger", _("Considered"), among=_TRIGGERS, blank=_DONE, usual="done"),
         when_taken(needs_condition=needs_condition),
+        Value("name", _("Label on the diagram")),
     ]
     more = [
-        Value("name", _("Label on the diagram")),
         _Target("targetId", _("Leads to"), "", True, _neighbours(scene.document, found.graph)),
         Count("priority", _("Rank"), _("Routes of lower rank are tried first."), least=-100_000),
     ]

@@ -7,6 +7,7 @@ from bpm.kernel.document import Config
 from bpm.tenants.models import Role
 from bpm.tenants.scope import tenant_scope
 from humantasks.designer import graphs, kinds, variables
+from humantasks.designer.controls import Section, Value
 from ooder.api import Actor
 from tests.flows import approval, flow
 
@@ -121,7 +122,8 @@ def test_undo_and_redo(design):
     root = design()
     documents = [root.document]
     for kind in ("approval", "parallel"):
-        documents.append(root.open(*FIRST).press("insert", kind=kind).document)
+        root.open(*FIRST).press("insert", kind=kind)
+        documents.append(root.document)
     walked = [root.press(action).document for action in ("undo", "undo", "undo", "redo", "redo")]
     assert walked == [documents[index] for index in (1, 0, 0, 1, 2)]
     root.press("undo").press("add-lane", name="Finance")
@@ -201,3 +203,14 @@ def test_nonsense_typed_in_the_inlines_is_a_fault_and_every_panel_still_opens(de
         ("process",),
     ):
         assert root.open(*selection).problems
+
+
+def test_another_app_adds_a_kind_of_step(design, monkeypatch):
+    monkeypatch.setattr(kinds, "registered", dict(kinds.registered))
+    blank = {"activityType": "TASK", "taskMode": "SERVICE", "config": {"executor": "fax"}}
+    sections = [Section("", [Value("config.settings.number", "Number")])]
+    kinds.register(kinds.Kind("fax", "Send a fax", "To a supplier", "printer", blank, sections))
+    root = design().open(*FIRST)
+    assert "Send a fax" in root.page.text
+    root.press("insert", kind="fax").save({"config.settings.number": "555"})
+    assert graphs.step(root.document, "fax").part["config"]["settings"] == {"number": "555"}
