@@ -102,6 +102,9 @@ def owner(document: Json, table: str = "") -> Json:
         if kind_of(form_of(document).part(table)) != "table":
             raise NotFound(gettext("That field is no longer there."))
         schema = schema["properties"][table]["items"]
+    for name in ("properties", "required"):
+        if not isinstance(schema.get(name), _TYPES[name]):
+            schema.pop(name, None)
     schema.setdefault("properties", {})
     return schema
 

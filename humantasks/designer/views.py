@@ -11,10 +11,10 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import NoReverseMatch, reverse
 from django.views.decorators.http import require_http_methods
 
-from bpm.definitions.forms import explain
 from bpm.definitions.models import Process
 from bpm.kernel.errors import NotFound, Refusal
 from bpm.tenants.access import CallerRequest
+from bpm.tenants.refusals import explain
 from humantasks.designer import offers, picture, preview
 from humantasks.designer.actions import ACTIONS, Press, Unsaved
 from humantasks.designer.controls import PanelForm, Scene
@@ -38,7 +38,7 @@ def designer(request: CallerRequest, pk: int) -> HttpResponse:
     except Unsaved as unsaved:
         return _page(request, desk, selected, unsaved.form)
     except Refusal as refusal:
-        messages.error(request, " ".join(explain(refusal)[:3]))
+        messages.error(request, explain(refusal))
     return HttpResponseRedirect(request.path + selected.url, status=HTTPStatus.SEE_OTHER)
 
 
