@@ -30,8 +30,7 @@ def test_a_purchase_approval_is_built_by_clicks_and_then_runs(run_demo, window):
     with run_demo() as demo:
         page = window(demo, "Admin")
         page.goto(f"{demo.url.rstrip('/')}/admin/")
-        page.get_by_role("link", name="Process designs").click()
-        page.get_by_role("link", name="Add process design").click()
+        page.get_by_role("link", name="Add: Process designs").click()
         page.get_by_label("Name").fill("Equipment order")
         page.get_by_role("button", name="Start designing").click()
         carol = Designer(page)
