@@ -48,6 +48,8 @@ _QUOTED = re.compile(r"`([^`]*)`")
 
 def reword(message: str, names: dict[str, str]) -> str:
     """`names` are the labels of steps and fields, by their keys."""
+    if message.startswith("There is no "):
+        names = {}  # A missing role may share its name with a step's key.
     quoted = [names.get(each, each) for each in _QUOTED.findall(message)]
     for opening, words in _RULES.items():
         if message.startswith(opening):

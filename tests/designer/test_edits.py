@@ -10,6 +10,7 @@ from bpm.kernel.expressions import holds
 from bpm.kernel.validation import validate
 from humantasks.designer import edits, graphs, kinds, variables
 from humantasks.designer.conditions import Condition, Rule
+from humantasks.designer.plain_words import reword
 
 EMPTY = {"processDefId": "buy", "swimLanes": [], **edits.empty_graph("start", "end")}
 
@@ -113,3 +114,7 @@ def test_a_rule_reads_back_and_holds(kind, operator, value, meets, fails, requir
 def test_any_label_gives_a_key_that_a_formula_can_read(label, key):
     assert variables.key_for(label, ()) == key
     assert holds(key, {key: True})
+
+
+def test_a_missing_role_is_not_mistaken_for_a_step_of_the_same_name():
+    assert reword("There is no role `legal`.", {"legal": "Review"}) == "There is no role “legal”."
