@@ -8,6 +8,8 @@ import tempfile
 import pytest
 
 os.environ["OODER_HOME"] = tempfile.mkdtemp(prefix="ooder-tests-")
+# The tests start many processes, and each would compile every module again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 atexit.register(shutil.rmtree, os.environ["OODER_HOME"], ignore_errors=True)
 
 
