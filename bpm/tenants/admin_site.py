@@ -21,10 +21,8 @@ from django.conf import settings
 from django.contrib import admin
 from django.contrib.admin.options import BaseModelAdmin
 from django.contrib.auth.views import redirect_to_login
-from django.contrib.contenttypes.models import ContentType
 from django.core.exceptions import PermissionDenied
-from django.db.models import CharField, Model, Q, QuerySet
-from django.db.models.functions import Cast
+from django.db.models import Model, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, path, reverse
@@ -107,12 +105,8 @@ class TenantAdminSite(admin.AdminSite):
         return [*self._pages, *stock]
 
     def get_log_entries(self, request: HttpRequest) -> QuerySet[Any]:
-        """An entry has no tenant, so it is shown only if its row is in this one."""
-        ours = Q(pk__in=[])
-        for model, kind in ContentType.objects.get_for_models(*self._registry).items():
-            rows = self.get_model_admin(model).get_queryset(request).order_by()
-            ours |= Q(content_type=kind, object_id__in=rows.values_list(Cast("pk", CharField())))
-        return super().get_log_entries(request).filter(ours)
+        """An entry has no tenant, so no list of recent actions is offered."""
+        return super().get_log_entries(request).none()
 
 
 site = TenantAdminSite()

@@ -108,7 +108,7 @@ def test_another_tenants_connection_does_not_exist(rival, run_process, client, a
         theirs = Connection.objects.create(name="erp", base_url="https://erp.example.com")
     client.force_login(acme.account("root"))
 
-    assert client.get(f"{PAGES}{theirs.pk}/change/", follow=True).redirect_chain != []
+    assert client.get(f"{PAGES}{theirs.pk}/change/").status_code == 404
     with pytest.raises(Invalid, match="There is no connection"):
         run_process(order(connection="erp", url="/orders"))
 

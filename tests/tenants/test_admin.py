@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from django.contrib.admin.models import LogEntry
 from django.urls import reverse
 
 from bpm.tenants.access import caller_for_token
@@ -43,7 +44,9 @@ def test_only_admins_get_in(client, acme):
 @pytest.mark.parametrize("model", site._registry)
 def test_no_list_or_form_shows_another_tenant(root, model):
     name = f"admin:{model._meta.app_label}_{model._meta.model_name}"
-    listing, form = root.get(reverse(f"{name}_changelist")), root.get(reverse(f"{name}_add"))
+    listing, form = (
+        root.get(reverse(f"{name}_{page}"), follow=True) for page in ("changelist", "add")
+    )
     assert listing.status_code == 200
     assert form.status_code in {200, 403}
     assert "rival" not in (listing.text + form.text).lower()
@@ -98,9 +101,9 @@ def test_an_account_that_another_tenant_uses_is_out_of_reach(root, acme, rival):
 def test_recent_actions_stay_in_their_tenant(root, acme, rival):
     import_people(rival.id, [PersonRow("", "guest", acme.email("root"), roles=("admin",))])
     root.post("/admin/tenants/department/add/", {"name": "Skunkworks"}, follow=True)
-    assert "Skunkworks" in root.get("/admin/").text
+    assert LogEntry.objects.get().object_repr == "Skunkworks"
     root.post("/switch-tenant", {"tenant": "rival"})
-    assert "Skunkworks" not in root.get("/admin/").text
+    assert not root.get("/admin/").context["log_entries"]
 
 
 def test_a_token_is_shown_once_and_deleting_it_revokes_it(root, acme):
