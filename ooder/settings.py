@@ -51,6 +51,7 @@ INSTALLED_APPS = [
     "humantasks",
     "humantasks.attachments",
     "humantasks.delegates",
+    "humantasks.designer",
     "humantasks.drafts",
     "humantasks.mail",
     "humantasks.people",
@@ -194,6 +195,7 @@ SERVESTATIC_USE_FINDERS = True
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
 LOCALE_PATHS = [_package / "locale"]
+FORMAT_MODULE_PATH = "ooder.formats"
 TIME_ZONE = "UTC"
 
 LOGGING = {

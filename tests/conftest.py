@@ -14,6 +14,11 @@ settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 if connection.vendor == "sqlite":
     # A file, as in production: an in-memory database locks differently between threads.
     connection.settings_dict["TEST"]["NAME"] = str(settings.OODER_HOME / "test.sqlite3")
+    # Emptying the tables between tests must go in the order that the journal's triggers allow.
+    _sql_flush = connection.ops_class.sql_flush
+    connection.ops_class.sql_flush = lambda self, style, tables, **options: _sql_flush(
+        self, style, sorted(tables, key=lambda table: table == "runtime_chapter"), **options
+    )
 
 
 class Company:
