@@ -11,6 +11,7 @@ api_v1: list[URLPattern | URLResolver] = [
     path("", include("bpm.definitions.urls")),
     path("", include("bpm.messaging.urls")),
     path("", include("humantasks.api.urls")),
+    path("", include("scenegroups.urls")),
     path("", include("humantasks.moving.urls")),
     path("", include("humantasks.trying.urls")),
 ]
@@ -25,6 +26,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     re_path(r"^api/", unknown_path),
     path("", include("bpm.tenants.urls")),
     path("", include("humantasks.pages.urls")),
+    path("", include("scenegroups.chat.urls")),
 ]
 
 handler500 = "ooder.views.server_error"

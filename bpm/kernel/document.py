@@ -214,6 +214,8 @@ class Config(LlmSettings):
     transitions: list["Transition"] = []
     process_def_id: Identifier | None = None
     hand_over: bool = False
+    engine: Identifier | None = None
+    """The connection that leads to the server on which the called process runs."""
 
 
 class Activity(Part):

@@ -89,6 +89,7 @@ def call(run: Run, visit: Visit, node: Node) -> None:
         "activity": node.id,
         "awaited": not node.config.hand_over,
         "processDefId": node.config.process_def_id,
+        "engine": node.config.engine,
         "variables": evaluate_all(node.config.inputs, run.names(visit)),
     }
     visit.call = visit.job = run.add_job(JobKind.START_CHILD, request)

@@ -24,7 +24,8 @@ def check_activity(node: Node, definition: Definition, review: Review) -> None:
         review.exists(node.place.at("skillId"), "skill", activity.skill_id, review.known.skills)
     if activity.swim_lane_id:
         review.exists(node.place.at("swimLaneId"), "swimlane", activity.swim_lane_id, review.lanes)
-    if (called := config.process_def_id) and called != definition.process_def_id:
+    called = None if config.engine else config.process_def_id
+    if called and called != definition.process_def_id:
         names, to_add = review.known.processes, review.known.to_add_a_process
         review.exists(place.at("processDefId"), "published process", called, names, to_add)
     if node.type in (ActivityType.TASK, ActivityType.LLM_AGENT) or config.agent:

@@ -47,7 +47,7 @@ _BY_TYPE = {
         "a SUBPROCESS with no graph of its own", ("processDefId",), _STEP
     ),
     ActivityType.CALL_ACTIVITY: Kind(
-        "a CALL_ACTIVITY", ("processDefId",), (*_STEP, "inputs", "handOver")
+        "a CALL_ACTIVITY", ("processDefId",), (*_STEP, "inputs", "handOver", "engine")
     ),
 }
 _BY_TASK_MODE = {

@@ -1,0 +1,1 @@
+"""Calling a process on another Ooder server."""

@@ -1,0 +1,1 @@
+"""Scene groups, and the studio that is built on them."""

@@ -1,0 +1,1 @@
+"""The flows that build processes from a description."""
