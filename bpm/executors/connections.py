@@ -46,6 +46,8 @@ def call(
     headers: Mapping[str, str],
     body: str | None,
     idempotency_key: str,
+    *,
+    any_status: bool = False,
 ) -> Json:
     """As `http.call`, with a `url` below the connection's address. The tenant is in scope."""
     access = Access(name)
@@ -54,7 +56,9 @@ def call(
     # Last, so that they replace a header of the same name in any letter case.
     headers = {key: text for key, text in headers.items() if key not in credentials} | credentials
     try:
-        answer = http.call(method, address, headers, body, idempotency_key, access.covers)
+        answer = http.call(
+            method, address, headers, body, idempotency_key, access.covers, any_status=any_status
+        )
     except WorkFailed as failure:
         message = access.blanked(str(failure))
     else:

@@ -29,6 +29,8 @@ def call(
     body: str | None,
     idempotency_key: str,
     within: Callable[[httpx2.URL], bool] = lambda url: True,
+    *,
+    any_status: bool = False,
 ) -> Json:
     """Give `{status, headers, body}`, or raise `WorkFailed`. `within` confines redirects too."""
     request = _request(method, url, headers, body, idempotency_key)
@@ -37,7 +39,7 @@ def call(
             outgoing.deadline(MAX_SECONDS),
             closing(_send(request, headers, within)) as response,
         ):
-            if response.is_error:
+            if response.is_error and not any_status:
                 phrase = httpx2.codes.get_reason_phrase(response.status_code)
                 raise WorkFailed(f"the answer was {response.status_code} {phrase}".rstrip())
             output = {

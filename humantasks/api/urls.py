@@ -1,6 +1,6 @@
 from django.urls import path
 
-from humantasks.api import views
+from humantasks.api import calls, views
 
 app_name = "api"
 urlpatterns = [
@@ -9,6 +9,8 @@ urlpatterns = [
     path("instances/<str:instance_id>/operations", views.InstanceOperationsView.as_view()),
     path("instances/<str:instance_id>/activities", views.ActivitiesView.as_view()),
     path("instances/<str:instance_id>/events", views.EventsView.as_view(), name="events"),
+    path("calls", calls.CallsView.as_view()),
+    path("calls/<str:key>", calls.CallView.as_view()),
     path("tasks", views.TasksView.as_view(), name="tasks"),
     path("tasks/<str:task_id>", views.TaskView.as_view(), name="task"),
     path("tasks/<str:task_id>/operations", views.TaskOperationsView.as_view()),
