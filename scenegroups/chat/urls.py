@@ -1,3 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from scenegroups.chat import views
+
+urlpatterns = [
+    path("chat", views.new_conversation, name="chat"),
+    path("chat/<uuid:pk>", views.conversation_page, name="conversation"),
+    path("chat/<uuid:pk>/<slug:action>", views.conversation_page, name="conversation"),
+]

@@ -12,7 +12,7 @@ function listen(element, failures = 0) {
   function announce() {
     pending ??= setTimeout(() => {
       pending = undefined;
-      element.dispatchEvent(new Event("changed"));
+      element.dispatchEvent(new Event("changed", { bubbles: true }));
     }, BURST);
   }
 
@@ -33,11 +33,20 @@ function listen(element, failures = 0) {
   };
   socket.onclose = () => {
     const wait = Math.min(LONGEST_WAIT, 500 * 2 ** failures) * (0.5 + Math.random());
-    if (!complete) setTimeout(listen, wait, element, failures + 1);
+    if (!complete && element.isConnected) setTimeout(listen, wait, element, failures + 1);
   };
 }
 
-for (const element of document.querySelectorAll("[data-socket]")) listen(element);
+// A redraw may bring more of them.
+const listening = new WeakSet();
+function listenToAll() {
+  for (const element of document.querySelectorAll("[data-socket]")) {
+    if (!listening.has(element)) listen(element);
+    listening.add(element);
+  }
+}
+listenToAll();
+document.addEventListener("htmx:afterSettle", listenToAll);
 
 // What has not changed is left alone, so that it keeps a selection or a click in progress.
 document.addEventListener("htmx:oobBeforeSwap", (event) => {
