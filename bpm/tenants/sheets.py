@@ -27,6 +27,12 @@ class Unreadable(str):
     """Stands for a cell, and says why it has no text. That matters only below the header."""
 
 
+class Dated(Unreadable):
+    """A cell that the workbook formats as a date or a time."""
+
+    value: object
+
+
 Sheet: TypeAlias = list[Sequence[str]]
 
 
@@ -135,7 +141,9 @@ def _cell(cell: Any, written: Any) -> str:
         uncomputed = written.data_type == "f" and cell.data_type != "str"
         return Unreadable("is a formula with no saved value") if uncomputed else ""
     if cell.is_date:
-        return Unreadable("is a date. Format the cell as text and type it again")
+        dated = Dated("is a date. Format the cell as text and type it again")
+        dated.value = value
+        return dated
     if cell.data_type == "n" and value == int(value):
         padding = cell.number_format if set(cell.number_format) == {"0"} else ""
         return str(int(value)).zfill(len(padding))  # A staff number may be shown as 00042.

@@ -1,0 +1,1 @@
+"""A table, as SQL or as a spreadsheet, read as a form."""
