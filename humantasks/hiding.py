@@ -13,7 +13,11 @@ OUTPUTS = "output"
 
 def may_hide(graph: Graph) -> bool:
     """Whether it, or a process that it calls, can hide a variable."""
-    return graph.hides or any(n.type is ActivityType.CALL_ACTIVITY for n in graph.nodes.values())
+    return graph.hides or any(map(starts_child, graph.nodes.values()))
+
+
+def starts_child(node: Node) -> bool:
+    return node.type is ActivityType.CALL_ACTIVITY or node.scene_group is not None
 
 
 def telling(expressions: dict[str, str], hidden: Iterable[str]) -> set[str]:
@@ -30,7 +34,7 @@ def passed_down(call: Node, hidden: frozenset[str]) -> set[str]:
     """The child's variables that come from the parent's hidden ones."""
     loops = {node.id: each.items for node in call.lineage() if (each := node.config.for_each)}
     item = {"item"} if telling(loops, hidden) else set()
-    return telling(call.config.inputs, hidden | item)
+    return telling(call.config.passed_on, hidden | item)
 
 
 def known_to_agents(graph: Graph, hidden: frozenset[str]) -> bool:
@@ -51,4 +55,5 @@ def passed_up(call: Node, results: set[str]) -> set[str]:
     """The parent's variables that come from these hidden parts of the child's result."""
     if not results:
         return set()
-    return {OUTPUTS} | telling(call.config.outputs, {OUTPUTS})
+    merged = results if call.scene_group else set()
+    return {OUTPUTS} | merged | telling(call.config.outputs, {OUTPUTS})

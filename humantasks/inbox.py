@@ -17,6 +17,9 @@ from bpm.tenants.directory import Caller
 from humantasks.rules import holding
 from humantasks.seen import SeenInstance, SeenTask, load_tasks
 
+unlisted: set[str] = set()
+"""The processes that have a page of their own, and are not among people's requests."""
+
 _CLAIMANT_IS_BARRED = Q(
     barred__contains=Concat(Value('"'), F("claimant"), Value('"'), output_field=TextField())
 )
@@ -47,7 +50,8 @@ def done(caller: Caller) -> QuerySet[Task]:
 def requests(caller: Caller) -> QuerySet[Instance]:
     """A called process is part of its caller's request, unless that has handed over to it."""
     stands_alone = Q(parent_id=None) | Q(state__contains='"awaited":false')
-    return Instance.objects.filter(stands_alone, requester=caller.username)
+    own = Instance.objects.filter(stands_alone, requester=caller.username)
+    return own.exclude(process_def_id__in=unlisted)
 
 
 def overdue() -> Q:

@@ -232,7 +232,9 @@ class SeenInstance:
 
     def _telling_results(self, hidden: frozenset[str]) -> set[str]:
         ends = self._every(ActivityType.END)
-        return {name for end in ends for name in hiding.telling(end.config.outputs, hidden)}
+        names = {name for end in ends for name in hiding.telling(end.config.outputs, hidden)}
+        # A scene group's summary, artifacts and log may quote anything.
+        return names | {hiding.OUTPUTS} if hidden and self.published.graph.human_policy else names
 
     def _calls_of(self, child: "SeenInstance") -> list[Node]:
         """The step that called it. After a move, each that may since have taken its place."""
@@ -240,8 +242,9 @@ class SeenInstance:
             return [self.node(child.called_at)]
         return [
             call
-            for call in self._every(ActivityType.CALL_ACTIVITY)
-            if call.id == child.called_at or call.config.process_def_id == child.process_def_id
+            for call in self._every(ActivityType.CALL_ACTIVITY) + self._every(ActivityType.TASK)
+            if call.id == child.called_at
+            or child.process_def_id in (call.config.process_def_id, call.scene_group)
         ]
 
     def _every(self, kind: ActivityType) -> list[Node]:

@@ -66,7 +66,7 @@ def step_name(node: Node) -> str:
 def is_automatic(node: Node) -> bool:
     """Whether it is work, or a wait, that people would want to hear of."""
     if node.type is ActivityType.TASK:
-        return node.activity.task_mode in (TaskMode.SERVICE, TaskMode.SKILLS)
+        return node.activity.task_mode in (TaskMode.SERVICE, TaskMode.SKILLS, TaskMode.SCENE_GROUP)
     kinds = (ActivityType.LLM_AGENT, ActivityType.CALL_ACTIVITY, ActivityType.AGENT_EVENT)
     return node.type in kinds
 

@@ -69,7 +69,7 @@ class Case:
     def variable_changes(self):
         return [data for name, data in reversed(self.events) if name == "variable_change"]
 
-    def needs_approval(self, process_def_id):
+    def needs_approval(self, call):
         return False
 
     def has_begun(self, jobs):

@@ -40,7 +40,7 @@ class ProcessAdmin(TenantAdmin[Process]):
         (
             _("Classification"),
             {
-                "fields": ["classification", "work_mode", "round_type", "llm"],
+                "fields": ["classification", "work_mode", "round_type", "human_policy", "llm"],
                 "classes": ["collapse"],
             },
         ),

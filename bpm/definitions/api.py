@@ -86,14 +86,14 @@ class ExportQuery(serializers.Serializer[Any]):
     type = serializers.ChoiceField(exchange.FORMATS, default="json")
 
 
-_PARSERS = [
+PARSERS = [
     type("DocumentParser", (DocumentParser,), {"media_type": media_type})
     for media_type in ("application/json", "application/yaml", "application/x-yaml", "text/yaml")
 ]
 
 
 class DefinitionsView(TenantView):
-    parser_classes = _PARSERS
+    parser_classes = PARSERS
 
     @extend_schema(
         operation_id="list_definitions",
@@ -138,7 +138,7 @@ class DefinitionsView(TenantView):
 
 
 class ImportView(TenantView):
-    parser_classes = _PARSERS
+    parser_classes = PARSERS
 
     @extend_schema(
         operation_id="import_definition",

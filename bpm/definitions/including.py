@@ -14,7 +14,7 @@ from bpm.kernel.expressions.tokens import STRING
 from bpm.kernel.reads import expressions_in, templates_in
 from bpm.kernel.validation.shape import LIMITS
 from bpm.kernel.values import Json, dumps, loads
-from bpm.kernel.vocabulary import ActivityType
+from bpm.kernel.vocabulary import ActivityType, TaskMode
 from bpm.kernel.wording import quote
 
 _STEP_OR_TEXT = re.compile(
@@ -31,6 +31,8 @@ def include_subprocesses(
     taken = {activity["activityId"] for activity in activities_in(whole)}
     for activity in list(activities_in(whole)):
         config, activity_id = activity.get("config", {}), activity["activityId"]
+        if activity.get("taskMode") == TaskMode.SCENE_GROUP:
+            included |= _pin(activity, whole, current)
         if activity["activityType"] != ActivityType.SUBPROCESS or "processDefId" not in config:
             continue
         name, own = config.pop("processDefId"), whole["processDefId"]
@@ -45,8 +47,24 @@ def include_subprocesses(
     return whole, included
 
 
-def _refusal(activity_id: str, message: str) -> Invalid:
-    place = f"activity {quote(activity_id)}, config.processDefId"
+def _pin(activity: Json, whole: Json, current: Callable[[str], Version]) -> set[str]:
+    """Write down the version of the scene group that a step enters. Give all that it contains."""
+    lanes = {lane["swimLaneId"]: lane.get("sceneGroupId") for lane in whole.get("swimLanes", ())}
+    name = activity.get("sceneGroupId") or lanes[activity["swimLaneId"]]
+    activity_id, own = activity["activityId"], whole["processDefId"]
+    if name == own or own in (version := current(name)).includes:
+        raise _refusal(activity_id, f"{quote(own)} would contain itself.", "sceneGroupId")
+    if (
+        activity.setdefault("config", {}).setdefault("sceneGroupVersion", version.number)
+        > version.number
+    ):
+        message = f"The latest version of {quote(name)} is {version.number}. Name one that exists."
+        raise _refusal(activity_id, message, "config.sceneGroupVersion")
+    return {name, *version.includes}
+
+
+def _refusal(activity_id: str, message: str, field: str = "config.processDefId") -> Invalid:
+    place = f"activity {quote(activity_id)}, {field}"
     return Invalid.because([Fault(place, message, activity_id)])
 
 

@@ -44,6 +44,7 @@ class ActivityInline(TenantInline[Activity, Process]):
     fields = [
         ("position", "activity_id", "name", "activity_type", "task_mode", "human_mode"),
         ("llm_mode", "event_merge_mode", "skill_id", "swim_lane_id", "split_mode", "join_mode"),
+        "scene_group_id",
         "config",
     ]
 

@@ -45,6 +45,7 @@ class Process(TenantOwned):
     work_mode = _text(_("work mode"), blank=True)
     classification = _text(_("classification"), blank=True)
     round_type = _text(_("round type"), blank=True)
+    human_policy = _choice(_("as a scene group, at a person's step"), vocabulary.HumanPolicy)
     variables = YamlField(
         _("variables"),
         blank=True,
@@ -107,6 +108,7 @@ class SwimLane(ListedPart):
     swim_lane_id = _text(_("id"))
     name = _text(_("name"), blank=True)
     assignee = YamlField(_("assignee"), blank=True, help_text=_("Such as role: finance"))
+    scene_group_id = _text(_("scene group"), blank=True)
 
     class Meta(ListedPart.Meta):
         verbose_name = _("swimlane")
@@ -127,6 +129,7 @@ class Activity(ListedPart):
     split_mode = _choice(_("split"), vocabulary.SplitMode)
     join_mode = _choice(_("join"), vocabulary.JoinMode)
     skill_id = _text(_("skill"), blank=True)
+    scene_group_id = _text(_("scene group"), blank=True)
     swim_lane_id = _text(_("swimlane"), blank=True)
     config = YamlField(_("config"), blank=True)
 
@@ -195,9 +198,13 @@ class Version(Stamped):
     document = models.TextField(_("document"))
     """JSON as text: jsonb would reorder keys, and forms show their fields in that order."""
     expanded = models.TextField(default="", editable=False)
-    """The document with the graphs of other processes copied in, if it names any."""
+    """The document with the graphs of other processes copied in, if it names any.
+
+    Each scene group's version is written in as well.
+    """
     includes = models.JSONField(default=list, editable=False)
-    """The ids of those processes."""
+    """The ids of those processes and groups."""
+    is_scene_group = models.BooleanField(default=False, editable=False)
     format = models.PositiveSmallIntegerField(default=DOCUMENT_FORMAT, editable=False)
     restores = models.PositiveIntegerField(null=True, editable=False)
     """The number of the version that it rolled back to."""

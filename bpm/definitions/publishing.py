@@ -12,7 +12,7 @@ from bpm.definitions.drafts import Draft
 from bpm.definitions.including import include_subprocesses
 from bpm.definitions.models import Process, Version
 from bpm.definitions.references import processes_called
-from bpm.definitions.versions import Published, current_ids, is_retired, published
+from bpm.definitions.versions import Published, current_groups, current_ids, is_retired, published
 from bpm.executors.base import work_faults
 from bpm.kernel.errors import Conflict, Fault, Invalid, NotFound
 from bpm.kernel.reading import as_document
@@ -150,9 +150,15 @@ def _checked(caller: Caller, document: Json, warn: Warn) -> Json:
         roles=frozenset(directory.roles),
         users=frozenset(directory.people),
         processes=frozenset(current_ids(directory)),
+        scene_groups=frozenset(current_groups(directory)),
         work_faults=partial(work_faults, tenant_id=caller.tenant_id),
     )
     checked = as_document(validate(document, known, warn))
+    key = checked["processDefId"]
+    if key in (current_ids if "humanPolicy" in checked else current_groups)(directory):
+        kind = "a process" if "humanPolicy" in checked else "a scene group"
+        message = f"`{key}` is published as {kind}, and stays one. Choose another id."
+        raise Invalid.because([Fault("humanPolicy", message)])
     for called in sorted(processes_called(checked)):
         if is_retired(directory, called):
             warn(f"“{called}” is retired, so the step that calls it will fail.")
@@ -196,6 +202,7 @@ def _new_version(caller: Caller, process: Process, document: Json) -> Version:
         tenant_id=caller.tenant_id,
         expanded=dumps(_checked(caller, whole, _quiet)).decode() if includes else "",
         includes=sorted(includes),
+        is_scene_group="humanPolicy" in document,
         process=process,
         number=_current_number(process) + 1,
         document=dumps(document).decode(),
@@ -213,6 +220,7 @@ def _copy_of(old: Version, caller: Caller, process: Process, _: Json) -> Version
         document=old.document,
         expanded=old.expanded,
         includes=old.includes,
+        is_scene_group=old.is_scene_group,
         restores=old.number,
         published_by=caller.username,
     )

@@ -17,6 +17,7 @@ def processes_called(document: Fields) -> set[str]:
         identifier(part(activity, "config"), "processDefId")
         for activity in activities_in(document)
         if choice(activity, "activityType") == "CALL_ACTIVITY"
+        and not part(activity, "config").get("engine")
     }
 
 

@@ -33,6 +33,7 @@ class Retired(Conflict):
 class _Catalogue:
     stamp: int
     version_ids: dict[str, UUID] = field(default_factory=dict)
+    group_ids: dict[str, UUID] = field(default_factory=dict)
     retired: set[str] = field(default_factory=set)
     starters: dict[str, set[tuple[str, str]]] = field(default_factory=dict)
     """For each process that not everyone may start: pairs such as ("role", "finance")."""
@@ -56,6 +57,16 @@ def latest(directory: Directory, process_def_id: str) -> Published:
         return version
     with tenant_scope(directory.tenant_id):
         return published(version_id)
+
+
+def pinned(directory: Directory, group_id: str, number: int) -> Published:
+    """The version of a scene group that a process was published with."""
+    current = _compiled.get(current_groups(directory)[group_id])
+    if current and current.number == number:
+        return current
+    with tenant_scope(directory.tenant_id):
+        rows = Version.objects.filter(process__process_def_id=group_id, number=number)
+        return published(rows.values_list("pk", flat=True).get())
 
 
 def all_latest(directory: Directory) -> list[Published]:
@@ -105,21 +116,27 @@ def current_ids(directory: Directory) -> Mapping[str, UUID]:
     return _catalogue(directory).version_ids
 
 
+def current_groups(directory: Directory) -> Mapping[str, UUID]:
+    """The same for scene groups, which nobody can start and no list of processes shows."""
+    return _catalogue(directory).group_ids
+
+
 def _catalogue(directory: Directory) -> _Catalogue:
     catalogue = _catalogues.get(directory.tenant_id)
     if catalogue and catalogue.stamp == directory.stamp:
         return catalogue
     with tenant_scope(directory.tenant_id):
-        rows = current_rows().values_list(
+        rows = _newest().values_list(
             *("process__process_def_id", "pk", "tenant__stamp", "process__retired"),
+            "is_scene_group",
             *(f"process__starters__{kind}__{name}" for kind, name in _STARTERS.items()),
         )
     if not rows:
         return _Catalogue(directory.stamp)
     # Filed under the stamp that was read with it, so it cannot outlive a rollback.
     catalogue = _Catalogue(rows[0][2])
-    for process, pk, _, retired, *names in sorted(rows, key=lambda row: row[0]):
-        catalogue.version_ids[process] = pk
+    for process, pk, _, retired, is_group, *names in sorted(rows, key=lambda row: row[0]):
+        (catalogue.group_ids if is_group else catalogue.version_ids)[process] = pk
         if retired:
             catalogue.retired.add(process)
         if named := {pair for pair in zip(_STARTERS, names, strict=True) if pair[1]}:
@@ -128,7 +145,11 @@ def _catalogue(directory: Directory) -> _Catalogue:
     return catalogue
 
 
-def current_rows() -> QuerySet[Version]:
+def current_rows(*, scene_groups: bool = False) -> QuerySet[Version]:
+    return _newest().filter(is_scene_group=scene_groups)
+
+
+def _newest() -> QuerySet[Version]:
     newest = Version.objects.filter(process=OuterRef("process")).order_by("-number")
     return Version.objects.filter(number=Subquery(newest.values("number")[:1]))
 

@@ -24,7 +24,7 @@ def kind(activity: Fields, lane: Fields) -> tuple[str, str]:
             signing = _signing(config)
             return ("users", f"{who} · {signing}") if signing else (icon, who)
         case "TASK":
-            return _work(activity, config)
+            return _work(activity, config, lane)
         case "LLM_AGENT":
             return "sparkles", _("AI agent")
         case "AGENT_EVENT":
@@ -85,7 +85,7 @@ def _signing(config: Fields) -> str:
     return {"ALL": _("everyone"), "SEQUENTIAL": _("in turn")}.get(choice(config, "signing"), "")
 
 
-def _work(activity: Fields, config: Fields) -> tuple[str, str]:
+def _work(activity: Fields, config: Fields, lane: Fields) -> tuple[str, str]:
     match choice(activity, "taskMode"):
         case "SCRIPT" if assigned := part(config, "assign"):
             return "calculator", _("Sets %(names)s") % {"names": plain(", ".join(assigned))}
@@ -96,6 +96,9 @@ def _work(activity: Fields, config: Fields) -> tuple[str, str]:
             return "globe", _("Calls a service")
         case "SKILLS":
             return "wrench", _("Runs a skill")
+        case "SCENE_GROUP":
+            group = plain(activity.get("sceneGroupId") or lane.get("sceneGroupId"))
+            return "layers", _("Scene group %(name)s") % {"name": group or "…"}
         case "EVENT":
             return "send", _("Sends %(event)s") % {
                 "event": plain(part(config, "publish").get("name"))

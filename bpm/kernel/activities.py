@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from bpm.kernel import agents, attempts, hooks, nesting, timers, tokens, waits
+from bpm.kernel import agents, attempts, hooks, nesting, policies, scenes, timers, tokens, waits
 from bpm.kernel.errors import ExpressionError
 from bpm.kernel.expressions import evaluate
 from bpm.kernel.graph import Node
@@ -22,7 +22,7 @@ def start(run: Run, visit: Visit) -> None:
     try:
         if config.timeout:
             timers.start_timeout(run, visit, node)
-        if config.copy_to and whole and not (visit.failures or visit.conversation):
+        if config.copy_to and whole and not (visit.failures or visit.conversation or visit.aside):
             run.host.humans.copy_in(run, visit)
         if config.for_each and whole:
             nesting.enter_loop(run, visit, config.for_each.items)
@@ -57,9 +57,10 @@ def _end_event(run: Run, visit: Visit, node: Node) -> None:
         rewind(run, hook)
         return
     visit.output = outputs = evaluate_all(node.config.outputs, run.names(visit))
+    delivery = scenes.delivery_at(run, visit, node) if run.graph.human_policy else None
     hooks.report_completed(run, completed)
-    if outputs or node.config.outcome:
-        ending = Ending(visit.number, node.config.outcome, outputs)
+    if outputs or node.config.outcome or delivery:
+        ending = Ending(visit.number, node.config.outcome, outputs, delivery)
         run.state.scopes[visit.scope].endings.append(ending)
     run.close(visit, VisitStatus.COMPLETED)
     if node.config.terminate:
@@ -75,13 +76,18 @@ def _task(run: Run, visit: Visit, node: Node) -> None:
         attempts.succeed(run, visit, assigned, assigned)
     elif node.config.publish:
         waits.publish(run, visit, node.config.publish)
+    elif node.scene_group:
+        scenes.enter(run, visit, node)
     elif node.activity.task_mode:
         attempts.attempt(run, visit, node)
     else:
         finish(run, visit)
 
 
-def _human(run: Run, visit: Visit, _: Node) -> None:
+def _human(run: Run, visit: Visit, node: Node) -> None:
+    if not (visit.aside or policies.waits_for_people(run, node, approval=node.is_approval)):
+        policies.go_on_without_people(run, visit, node)
+        return
     if run.state.unattended:
         message = "It needs a person, and an unattended run has none."
         escalate(run, visit, Reason.NO_ASSIGNEE, message, Stage.START)

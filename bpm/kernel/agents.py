@@ -5,7 +5,7 @@ Its conversation is in the journal. Each job picks that up where the last one le
 
 from datetime import timedelta
 
-from bpm.kernel import attempts
+from bpm.kernel import attempts, policies
 from bpm.kernel.document import Definition, LlmSettings
 from bpm.kernel.expressions import render
 from bpm.kernel.graph import Node
@@ -13,8 +13,10 @@ from bpm.kernel.guards import escalate
 from bpm.kernel.routing import evaluate_all, finish
 from bpm.kernel.run import Run
 from bpm.kernel.state import Question, Report, Stage, Task, Visit
-from bpm.kernel.vocabulary import Decision, Reason, Trigger, VisitStatus
+from bpm.kernel.vocabulary import Decision, HumanMode, Reason, Trigger, VisitStatus
 from bpm.kernel.work import MODEL_QUEUE, JobKind
+
+NOBODY_ANSWERS = "Nobody is asked at this step. Go on with what you know."
 
 
 def settings_of(own: LlmSettings, definition: Definition) -> LlmSettings:
@@ -43,13 +45,19 @@ def begin(run: Run, visit: Visit, node: Node) -> None:
 
 def ask(run: Run, visit: Visit, question: Question) -> None:
     """The agent's job is over, and the visit waits for a person."""
-    if run.state.unattended:
+    node = run.node(visit)
+    waits = policies.waits_for_people(run, node, approval=question.mode is HumanMode.APPROVAL)
+    if waits and run.state.unattended:
         message = "The agent needs a person, and an unattended run has none."
         escalate(run, visit, Reason.NO_ASSIGNEE, message, Stage.START)
         return
     visit.question = question
     asked = {"toolName": question.tool, "question": question.text, "arguments": question.arguments}
     _report(run, visit, "asked", **asked)
+    if not waits:
+        _report(run, visit, "answered", by=None, approved=False, answer=NOBODY_ANSWERS)
+        begin(run, visit, node)
+        return
     run.mark(visit, VisitStatus.PAUSED)
     run.host.humans.staff(run, visit)
 

@@ -2,7 +2,17 @@
 
 from dataclasses import dataclass
 
-from bpm.kernel import activities, agents, attempts, ending, nesting, vetting, waits, withdrawing
+from bpm.kernel import (
+    activities,
+    agents,
+    attempts,
+    ending,
+    nesting,
+    scenes,
+    vetting,
+    waits,
+    withdrawing,
+)
 from bpm.kernel.engine import advance
 from bpm.kernel.errors import Conflict, Invalid
 from bpm.kernel.routing import finish
@@ -161,6 +171,8 @@ def _receive(run: Run, report: Report) -> None:
             waits.fire(run, visit, report.output)
         elif kind is ActivityType.CALL_ACTIVITY:
             nesting.child_ended(run, visit, report)
+        elif run.node(visit).scene_group:
+            scenes.leave(run, visit, report)
         elif kind is ActivityType.LLM_AGENT:
             agents.receive(run, visit, report)
         elif report.error is None:

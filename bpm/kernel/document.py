@@ -12,11 +12,13 @@ from bpm.kernel.vocabulary import (
     EventMergeMode,
     EventType,
     HumanMode,
+    HumanPolicy,
     JoinMode,
     Language,
     LlmMode,
     NoMatchPolicy,
     Operation,
+    SceneStatus,
     SigningMode,
     SplitMode,
     TaskMode,
@@ -166,6 +168,12 @@ class Config(LlmSettings):
     outcome: Name | None = None
     terminate: bool = False
 
+    # The END of a scene group
+    task_status: Annotated[SceneStatus, Lower] = SceneStatus.COMPLETED
+    task_summary: Template | None = None
+    artifacts: Expression | None = None
+    phase_deliverables: dict[str, Expression] = {}
+
     # TASK
     assign: dict[str, Expression] = {}
     language: Annotated[Language, Lower] | None = None
@@ -176,6 +184,9 @@ class Config(LlmSettings):
     executor: Identifier | None = None
     settings: dict[str, Any] = {}
     inputs: dict[str, Expression] = {}
+    scene_group_context_injection: dict[str, Expression] = {}
+    scene_group_version: Positive | None = None
+    """Publishing fills in the current one."""
 
     # LLM_AGENT
     prompt: Template | None = None
@@ -198,6 +209,8 @@ class Config(LlmSettings):
     agent: Agent | None = None
     skills: list[Identifier] = []
     delegate_decides: bool = False
+    critical: bool = False
+    """Whether a scene group under CRITICAL_PAUSE waits here."""
 
     # AGENT_EVENT, and a START that needs no person
     event_type: Annotated[EventType, Lower] = EventType.MESSAGE
@@ -217,6 +230,11 @@ class Config(LlmSettings):
     engine: Identifier | None = None
     """The connection that leads to the server on which the called process runs."""
 
+    @property
+    def passed_on(self) -> dict[str, Expression]:
+        """What a called process or a scene group starts with."""
+        return self.scene_group_context_injection or self.inputs
+
 
 class Activity(Part):
     activity_id: Identifier
@@ -229,6 +247,7 @@ class Activity(Part):
     split_mode: Annotated[SplitMode, Upper] | None = None
     join_mode: Annotated[JoinMode, Upper] | None = None
     skill_id: Identifier | None = None
+    scene_group_id: Identifier | None = None
     swim_lane_id: Identifier | None = None
     config: Config = Field(default_factory=Config)
 
@@ -248,6 +267,7 @@ class SwimLane(Part):
     swim_lane_id: Identifier
     name: Name = ""
     assignee: Assignee | None = None
+    scene_group_id: Identifier | None = None
 
 
 class GuardConfig(Part):
@@ -266,9 +286,18 @@ class Definition(Part):
     work_mode: Name | None = None
     classification: Name | None = None
     round_type: Name | None = None
+    human_policy: Annotated[HumanPolicy, Upper] | None = None
+    """Having one is what makes it a scene group."""
     variables: dict[str, Any] | None = None
     guard_config: GuardConfig = GuardConfig()
     llm: LlmSettings | None = None
     swim_lanes: list[SwimLane] = []
     activities: list[Activity]
     transitions: list[Transition]
+
+    def scene_group_of(self, activity: Activity) -> str | None:
+        """The group that a step enters: its own, else its swimlane's."""
+        if activity.task_mode is not TaskMode.SCENE_GROUP:
+            return None
+        lanes = (lane for lane in self.swim_lanes if lane.swim_lane_id == activity.swim_lane_id)
+        return activity.scene_group_id or next((lane.scene_group_id for lane in lanes), None)

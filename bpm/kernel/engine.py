@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import TypeAlias
 
-from bpm.kernel import activities, ending, joins, lapses, nesting, tokens
+from bpm.kernel import activities, ending, joins, lapses, nesting, scenes, tokens
 from bpm.kernel.errors import Conflict
 from bpm.kernel.guards import Ended
 from bpm.kernel.run import Run
@@ -34,6 +34,8 @@ def step(run: Run, command: Command) -> None:
         busy = any(v.status in _BUSY and n not in state.scopes for n, v in run.live.items())
         state.status = InstanceStatus.RUNNING if busy else InstanceStatus.PAUSED
     _set_clock(run)
+    if state.called_by and run.graph.human_policy:
+        scenes.tell_parent(run)
     if state.status is not before:
         run.emit("flow_status_update", {"status": state.status})
     if state.status in ENDED:

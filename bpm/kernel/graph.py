@@ -65,6 +65,7 @@ class Node:
     is_approval: bool
     parent: "Node | None"
     """The SUBPROCESS that it lies in."""
+    scene_group: str | None
     inside: list["Node"] = field(default_factory=list)
     outgoing: dict[Trigger, list[Edge]] = field(default_factory=dict)
     inputs: int = 0
@@ -78,9 +79,14 @@ class Node:
 
     @property
     def awaits(self) -> str | None:
-        """The process that it calls and waits for."""
+        """The process or scene group that it starts and waits for."""
         calls = self.type is ActivityType.CALL_ACTIVITY and not self.config.hand_over
-        return self.config.process_def_id if calls else None
+        return self.config.process_def_id if calls else self.scene_group
+
+    @property
+    def awaits_remote(self) -> bool:
+        """Whether it waits for another server, where nothing shows what approvals there are."""
+        return bool(self.config.engine and self.awaits)
 
     def edges(self, trigger: Trigger) -> list[Edge]:
         return self.outgoing.get(trigger) or []
@@ -121,6 +127,8 @@ class Graph:
     def __init__(self, definition: Definition) -> None:
         self.definition = definition
         self.guard = definition.guard_config
+        self.human_policy = definition.human_policy
+        """None for a process; a scene group has one."""
         self.schema = Schema(definition.variables) if definition.variables else None
         self.fields: dict[str, Json] = (definition.variables or {}).get("properties", {})
         self.read_only = {
@@ -214,6 +222,7 @@ class Graph:
             max_retry=self.guard.max_retry if config.max_retry is None else config.max_retry,
             is_approval=activity.human_mode is HumanMode.APPROVAL,
             parent=parent,
+            scene_group=self.definition.scene_group_of(activity),
         )
 
     def _edge(self, transition: Transition, nodes: dict[str, Node]) -> Edge:

@@ -15,7 +15,10 @@ class Ended(Exception):
 def escalate(
     run: Run, visit: Visit, reason: Reason, message: str, stage: Stage, target: int = 0
 ) -> None:
-    attended = not run.state.unattended
+    if visit.aside:  # The group has already gone on without an answer.
+        run.close(visit, VisitStatus.SKIPPED)
+        return
+    attended = not (run.state.unattended or run.graph.human_policy)
     run.emit(
         "guard_escalation",
         {
@@ -31,6 +34,9 @@ def escalate(
     )
     if not attended:
         run.state.error = f"{visit.activity}: {message}"
+        if run.graph.human_policy:
+            visit.escalation = Escalation(reason, message, stage, target)
+            ending.keep_remains(run)
         run.close(visit, VisitStatus.FAILED)
         ending.end(run, InstanceStatus.FAILED)
         raise Ended

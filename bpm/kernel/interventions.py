@@ -54,7 +54,9 @@ def ways_on(run: Run, visit: Visit, stopped: Escalation) -> list[Edge] | None:
         return node.edges(Trigger.REJECT) or None
     decided = visit.trigger is Trigger.DONE or visit.decision is Decision.APPROVE
     if not decided and any(
-        inner.is_approval or (inner.awaits and run.host.needs_approval(inner.awaits))
+        inner.is_approval
+        or inner.awaits_remote
+        or (inner.awaits and run.host.needs_approval(inner))
         for inner in node.family()
     ):
         return None

@@ -29,14 +29,18 @@ def cover(run: Run, visit: Visit) -> None:
 def cover_inputs(run: Run, call: Visit) -> None:
     """A child's approval is of the variables from which its inputs were made."""
     config = run.node(call).config
-    sources = [*config.inputs.values(), *([config.for_each.items] if config.for_each else [])]
+    sources = [*config.passed_on.values(), *([config.for_each.items] if config.for_each else [])]
     read = {name for source in sources for name in references(source).names}
     call.covers = tuple(sorted(name for name in read if run.variables.get(name) is not None))
 
 
 def edit(run: Run, visit: Visit, values: Variables, by: str | None, *, own: bool = True) -> None:
     """Write a person's or an agent's values. With `own`, this visit's signatures can lapse too."""
-    changed = run.write(visit, values, by)
+    note(run, visit, run.write(visit, values, by), own=own)
+
+
+def note(run: Run, visit: Visit, changed: list[str], *, own: bool = True) -> None:
+    """Mark the approvals that cover these changed variables, for `settle`."""
     if not (changed and (run.graph.approvals or run.state.approved)):
         return
     run.edited.update(changed)

@@ -8,6 +8,7 @@ from bpm.kernel.guards import escalate
 from bpm.kernel.routing import evaluate_all, finish
 from bpm.kernel.run import Run
 from bpm.kernel.state import Call, Ending, Loop, Report, Scope, Stage, State, Visit
+from bpm.kernel.values import Variables
 from bpm.kernel.vocabulary import (
     ActivityType,
     Decision,
@@ -16,7 +17,7 @@ from bpm.kernel.vocabulary import (
     Trigger,
     VisitStatus,
 )
-from bpm.kernel.work import JobKind
+from bpm.kernel.work import DEFAULT_QUEUE, REMOTE_QUEUE, JobKind
 
 MAX_ITEMS = 100_000
 MAX_DEPTH = 16
@@ -80,6 +81,13 @@ def leave_scope(run: Run, visit: Visit, scope: Scope) -> None:
 
 
 def call(run: Run, visit: Visit, node: Node) -> None:
+    engine = node.config.engine
+    callee = {"processDefId": node.config.process_def_id, "engine": engine}
+    start_child(run, visit, JobKind.START_REMOTE if engine else JobKind.START_CHILD, callee)
+
+
+def start_child(run: Run, visit: Visit, kind: JobKind, callee: Variables) -> None:
+    node = run.node(visit)
     if run.state.depth >= MAX_DEPTH:
         error = f"Processes may call one another at most {MAX_DEPTH} deep."
         finish(run, visit, {"error": error}, Trigger.ERROR)
@@ -88,11 +96,12 @@ def call(run: Run, visit: Visit, node: Node) -> None:
         "visit": visit.number,
         "activity": node.id,
         "awaited": not node.config.hand_over,
-        "processDefId": node.config.process_def_id,
-        "engine": node.config.engine,
-        "variables": evaluate_all(node.config.inputs, run.names(visit)),
+        "variables": evaluate_all(node.config.passed_on, run.names(visit)),
+        **callee,
     }
-    visit.call = visit.job = run.add_job(JobKind.START_CHILD, request)
+    visit.engine = node.config.engine or ""
+    queue = REMOTE_QUEUE if visit.engine else DEFAULT_QUEUE
+    visit.call = visit.job = run.add_job(kind, request, queue=queue)
     run.mark(visit, VisitStatus.RUNNING)
 
 
@@ -118,10 +127,10 @@ def report_of(child: State, call: Call) -> Report:
         return Report(call.visit, error="The called process was cancelled.")
     if child.status is InstanceStatus.FAILED:
         return Report(call.visit, error=f"The called process failed at {child.error}")
-    return Report(call.visit, child.result, decision=_decision_of(child))
+    return Report(call.visit, child.result, decision=decision_of(child))
 
 
-def _decision_of(child: State) -> Decision | None:
+def decision_of(child: State) -> Decision | None:
     """An outcome with a name of its own, such as `declined`, does not hide a rejection."""
     if child.outcome == ending.APPROVED:
         return Decision.APPROVE

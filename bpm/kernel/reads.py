@@ -19,6 +19,8 @@ def steps_read(definition: Definition) -> frozenset[str]:
 def expressions_in(config: Config) -> Iterator[tuple[str, str]]:
     """Each expression of an activity, after its path within `config`."""
     mappings = {"assign": config.assign, "inputs": config.inputs, "outputs": config.outputs}
+    mappings["sceneGroupContextInjection"] = config.scene_group_context_injection
+    mappings["phaseDeliverables"] = config.phase_deliverables
     if config.publish:
         mappings["publish.payload"] = config.publish.payload
     for field, mapping in mappings.items():
@@ -27,6 +29,7 @@ def expressions_in(config: Config) -> Iterator[tuple[str, str]]:
         "correlationKey": config.correlation_key,
         "publish.correlationKey": config.publish.correlation_key if config.publish else None,
         "condition": config.condition,
+        "artifacts": config.artifacts,
         "forEach.items": config.for_each.items if config.for_each else None,
         "assignee.expression": config.assignee.expression if config.assignee else None,
         "copyTo.expression": config.copy_to.expression if config.copy_to else None,
@@ -37,6 +40,7 @@ def expressions_in(config: Config) -> Iterator[tuple[str, str]]:
 def templates_in(config: Config) -> Iterator[tuple[str, str]]:
     """Each template of an activity, after its path within `config`."""
     yield from _texts("at", config.at)
+    yield from _texts("taskSummary", config.task_summary)
     yield from _texts("prompt", config.prompt)
     yield from _texts("system", config.system)
     if config.agent:

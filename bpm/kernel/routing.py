@@ -39,7 +39,7 @@ def finish(run: Run, visit: Visit, output: Json = None, trigger: Trigger = Trigg
         _finish_item(run, visit, trigger)
         return
     node = run.graph.nodes[visit.activity]
-    if node.id in run.graph.steps_read:
+    if node.id in run.graph.steps_read and not (visit.aside and trigger is Trigger.TIMEOUT):
         run.state.steps[node.id] = output
     if node.config.outputs and trigger not in _STATUS_AFTER:
         try:
@@ -58,6 +58,9 @@ def finish(run: Run, visit: Visit, output: Json = None, trigger: Trigger = Trigg
 
 def route(run: Run, visit: Visit) -> None:
     node, trigger = run.graph.nodes[visit.activity], visit.trigger or Trigger.DONE
+    if visit.aside:
+        run.close(visit, _STATUS_AFTER.get(trigger, VisitStatus.COMPLETED))
+        return
     if visit.jump and trigger is Trigger.DONE:
         jumping.jump(run, visit, run.graph.nodes[visit.jump])
         return
@@ -82,7 +85,8 @@ def route(run: Run, visit: Visit) -> None:
 
 def give_up(run: Run, visit: Visit, message: str) -> None:
     """A step has failed for good, and no `error` transition takes it."""
-    called = run.node(visit).config.process_def_id
+    node = run.node(visit)
+    called = node.config.process_def_id or node.scene_group
     reason = Reason.CHILD_FAILED if called else Reason.RETRY_EXHAUSTED
     reason = Reason((visit.output or {}).get("reasonCode", reason))
     visit.trigger = None

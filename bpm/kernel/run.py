@@ -12,7 +12,7 @@ from bpm.kernel.schema.mentions import Mention
 from bpm.kernel.state import JUMP, ROOT, Alarm, Arrival, State, Subscription, Task, Visit
 from bpm.kernel.values import Json, Variables, same
 from bpm.kernel.vocabulary import Decision, HumanMode, TaskStatus, VisitStatus
-from bpm.kernel.work import Job, JobKind, Result, Work
+from bpm.kernel.work import REMOTE_QUEUE, Job, JobKind, Result, Work
 
 _UNFINISHED = (TaskStatus.OPEN, TaskStatus.WAITING, TaskStatus.LENT)
 
@@ -43,8 +43,8 @@ class Host(Protocol):
     def variable_changes(self) -> Iterable[Variables]:
         """The data of earlier commands' `variable_change` events, the latest first."""
 
-    def needs_approval(self, process_def_id: str) -> bool:
-        """Whether that process, or one that it calls, has an APPROVAL."""
+    def needs_approval(self, call: Node) -> bool:
+        """Whether what this step awaits, or anything that that awaits, has an APPROVAL."""
 
     def has_begun(self, jobs: Collection[int]) -> bool:
         """Whether a worker has taken one of these jobs. If not, none can until the commit."""
@@ -152,16 +152,25 @@ class Run:
                 if task.closed_at is None:
                     self.set_task(task, TaskStatus.CLOSED)
             visit.tasks = ()
+        if visit.job or visit.call:
+            self._call_off(visit)
+        if visit.listening:
+            visit.listening = False
+            if not self.subscriptions.pop(visit.number, None):
+                self.dropped_subscriptions.append(visit.number)
+
+    def _call_off(self, visit: Visit) -> None:
+        """Stop its job, and the child that it has started."""
+        if visit.engine and visit.call:  # Even a start that got no answer may have arrived.
+            request = {"call": visit.call, "engine": visit.engine}
+            self.add_job(JobKind.CANCEL_REMOTE, request, queue=REMOTE_QUEUE)
+            visit.call = 0
         if visit.job:
             self.drop_job(visit.job)
             visit.job = 0
         elif visit.call:  # With its job still there, the child has not started and never will.
             self.add_job(JobKind.CANCEL_CHILD, {"call": visit.call})
         visit.call = 0
-        if visit.listening:
-            visit.listening = False
-            if not self.subscriptions.pop(visit.number, None):
-                self.dropped_subscriptions.append(visit.number)
 
     def supersede(self, visit: Visit) -> None:
         """Take back a visit that has ended: it stays in the history, but no longer counts."""

@@ -17,6 +17,7 @@ from bpm.kernel.vocabulary import (
     InstanceStatus,
     Operation,
     Reason,
+    SceneStatus,
     TaskStatus,
     Trigger,
     VisitStatus,
@@ -115,12 +116,16 @@ class Visit(Record):
     """A forEach as a whole. Each item has a visit of its own inside it."""
     index: int | None = None
     subscription: Subscription | None = None
+    aside: bool = False
+    """It only offers people a step that has gone on without them. Nothing waits for it."""
 
     # These matter only while it is live.
     tasks: tuple[int, ...] = ()
     job: int = 0
     call: int = 0
     """The job that started its child instance."""
+    engine: str = ""
+    """The connection to the server that has that child, if it is not this one."""
     timers: dict[Alarm, datetime] | None = None
     failures: int = 0
     reruns: int = 0
@@ -210,10 +215,27 @@ class Queue(Record):
     edges: list[int]
 
 
+class Delivery(Record):
+    """What a scene group's ENDs give beside their outputs."""
+
+    status: SceneStatus
+    summary: str = ""
+    artifacts: list[Json] = []
+    deliverables: Variables = {}
+
+
+class Round(Record):
+    """How often a step's scene group has delivered, and what it delivered last."""
+
+    number: int = 0
+    deliverables: Variables = {}
+
+
 class Ending(Record):
     visit: int
     outcome: str | None
     outputs: Variables
+    delivery: Delivery | None = None
 
 
 class Loop(Record):
@@ -231,6 +253,16 @@ class Scope(Record):
     loop: Loop | None = None
 
 
+class Remains(Record):
+    """What was live when a guard ended a scene group. A new run can take over from it."""
+
+    scopes: dict[int, Scope]
+    steps: Variables
+    origins: dict[str, str]
+    approved: int
+    unapproved: dict[int, bool]
+
+
 class Report(Record):
     """What a worker, an event or a child instance brings to a waiting visit."""
 
@@ -239,6 +271,8 @@ class Report(Record):
     variables: Variables = {}
     error: str | None = None
     decision: Decision | None = None
+    edits: bool = False
+    """Whether a person or an agent had a hand in a scene group's output."""
 
     # From an agent.
     route: str | None = None
@@ -310,4 +344,9 @@ class State(Record):
     last_job: int = 0
     outcome: str | None = None
     result: Variables | None = None
+    rounds: dict[str, Round] = {}
+    delivery: Delivery | None = None
+    injected: str = ""
+    """A digest of what a scene group was started with."""
+    remains: Remains | None = None
     error: str | None = None

@@ -8,8 +8,8 @@ from bpm.kernel.vocabulary import EventMergeMode, Trigger, VisitStatus
 
 
 def is_passive(run: Run, visit: Visit) -> bool:
-    """Whether it is an event hook that nothing waits for."""
-    return (
+    """Whether it is an event hook or an offered task, which nothing waits for."""
+    return visit.aside or (
         visit.forked
         and visit.status is VisitStatus.EVENT_WAITING
         and run.node(visit).activity.event_merge_mode is not EventMergeMode.MERGE_JOIN
@@ -17,6 +17,8 @@ def is_passive(run: Run, visit: Visit) -> bool:
 
 
 def reach(run: Run, visit: Visit) -> int:
+    if visit.aside:
+        return 0
     node = run.node(visit)
     return node.reach_by(Trigger.EVENT, Trigger.TIMEOUT) if visit.forked else node.reach
 

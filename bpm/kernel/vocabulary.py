@@ -19,6 +19,23 @@ class TaskMode(StrEnum):
     SERVICE = "SERVICE"
     SCRIPT = "SCRIPT"
     EVENT = "EVENT"
+    SCENE_GROUP = "SCENE_GROUP"
+
+
+class HumanPolicy(StrEnum):
+    """What a scene group does at a step that needs a person."""
+
+    AUTO_HANDLE = "AUTO_HANDLE"
+    SCENE_DRIVE = "SCENE_DRIVE"
+    CRITICAL_PAUSE = "CRITICAL_PAUSE"
+
+
+class SceneStatus(StrEnum):
+    """How a scene group ended, from best to worst."""
+
+    COMPLETED = "completed"
+    PARTIAL = "partial"
+    FAILED = "failed"
 
 
 class LlmMode(StrEnum):

@@ -1,5 +1,7 @@
 """WITHDRAW: taking back a sent visit, as long as nothing that follows from it has been begun."""
 
+from collections.abc import Iterable
+
 from bpm.kernel.causality import Effects, lineage, path_to
 from bpm.kernel.errors import Conflict
 from bpm.kernel.rewinding import rewind
@@ -33,19 +35,21 @@ def withdraw(run: Run, visit: Visit, by: str) -> Visit | None:
     jobs = [other.job for other in caused.values() if other.job and not other.listening]
     if jobs and run.host.has_begun(jobs):
         raise Conflict("The next step has already begun, so it is too late to take this back.")
-    _undo_writes(run, visit, caused, by)
+    undo_writes(run, visit, caused, by, run.host.variable_changes())
     return rewind(run, visit, VisitStatus.WITHDRAWN)
 
 
-def _undo_writes(run: Run, visit: Visit, caused: dict[int, Visit], by: str) -> None:
+def undo_writes(
+    run: Run, visit: Visit, caused: dict[int, Visit], by: str, changes: Iterable[Variables]
+) -> list[str]:
     """Restore what these visits wrote, unless something else has written it since."""
     first_changes: dict[str, Variables] = {}
     kept: set[str] = set()
-    for event in run.host.variable_changes():
+    for event in changes:
         for change in event["changes"]:
             if event["visit"] not in caused:
                 kept.add(change["name"])
             elif change["name"] not in kept:
                 first_changes[change["name"]] = change
     old = {name: change["old"] for name, change in first_changes.items() if "old" in change}
-    run.write(visit, old, by, removed=first_changes.keys() - old.keys())
+    return run.write(visit, old, by, removed=first_changes.keys() - old.keys())

@@ -12,6 +12,8 @@ CLOCK_QUEUE = "clock"
 """Apart from the rest, so that slow work never delays a timer."""
 MODEL_QUEUE = "models"
 """Apart from the rest, so that slow model calls delay nothing else."""
+REMOTE_QUEUE = "remote"
+"""Apart from the rest, so that a server that does not answer delays nothing else."""
 
 
 class Work(Struct):
@@ -38,6 +40,11 @@ class JobKind(StrEnum):
     START_CHILD = "start_child"
     CANCEL_CHILD = "cancel_child"
     REPORT_TO_PARENT = "report_to_parent"
+    START_REMOTE = "start_remote"
+    POLL_REMOTE = "poll_remote"
+    CANCEL_REMOTE = "cancel_remote"
+    START_SCENE = "start_scene"
+    REPORT_SCENE = "report_scene"
 
 
 class Job(Struct):

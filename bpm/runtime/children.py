@@ -5,8 +5,9 @@ from uuid import UUID, uuid5
 from django.db import transaction
 from django.db.models import Max
 
-from bpm.definitions.versions import Retired, to_start
+from bpm.definitions.versions import Retired, pinned, to_start
 from bpm.kernel import commands, nesting
+from bpm.kernel.engine import Command
 from bpm.kernel.errors import Invalid, NotFound
 from bpm.kernel.people import Directory
 from bpm.kernel.state import Call, Report
@@ -27,7 +28,7 @@ def child_id(parent_id: UUID, call: int) -> UUID:
     return uuid5(parent_id, str(call))
 
 
-def start_child(job: Claimed, turn: Turn) -> None:
+def start_child(job: Claimed, turn: Turn, first: Command | None = None) -> None:
     """Both are written under the parent's lock, so a cancellation finds the child or stops it."""
     call, visit = job.id.number, job.request["visit"]
     started = commands.ChildStarted(call, visit, str(child_id(*job.id)))
@@ -35,7 +36,7 @@ def start_child(job: Claimed, turn: Turn) -> None:
         with transaction.atomic():
             parent = writer.execute(job.tenant_id, job.id.instance_id, started, lease=job.lease)
             if not started.postponed(parent.run):
-                _create(job, parent.head)
+                _create(job, parent.head, first)
     except (Invalid, NotFound, Retired) as refusal:
         fail_to_start(job, f"“{job.request['processDefId']}” cannot start. {refusal}")
 
@@ -72,14 +73,15 @@ def _report(job: Claimed, error: str | None) -> None:
     leases.discard(job)
 
 
-def _create(job: Claimed, parent: Head) -> None:
+def _create(job: Claimed, parent: Head, first: Command | None) -> None:
     request = job.request
     variables: Variables = starting.clean_variables(request["variables"])
     root_id = parent.root_id or parent.id
     ordinal = _next_ordinal(root_id) if parent.parent_id else 0
 
     def new(directory: Directory) -> Head:
-        version = to_start(directory, request["processDefId"])
+        name, number = request["processDefId"], request.get("version")
+        version = pinned(directory, name, number) if number else to_start(directory, name)
         starting.refuse_read_only(version, variables)
         head = starting.new_head(
             child_id(*job.id), job.tenant_id, version, parent.requester, parent.business_key
@@ -92,7 +94,7 @@ def _create(job: Claimed, parent: Head) -> None:
         )
         return head
 
-    writer.create(job.tenant_id, new, commands.Start(variables))
+    writer.create(job.tenant_id, new, first or commands.Start(variables))
 
 
 def _next_ordinal(root_id: UUID) -> int:

@@ -9,7 +9,7 @@ import msgspec
 from django.db import transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 
-from bpm.definitions.versions import current_ids, latest
+from bpm.definitions.versions import current_ids, latest, pinned
 from bpm.executors.base import Attempt, Executor, executor_for, executor_named
 from bpm.kernel import state
 from bpm.kernel.errors import WorkFailed
@@ -66,15 +66,19 @@ class DatabaseHost:
             events = journal.events_after(self.head.id, 0, self.head.last_event)
         return [event.data for event in reversed(events) if event.name == "variable_change"]
 
-    def needs_approval(self, process_def_id: str) -> bool:
-        called = [process_def_id]
-        for name in called:  # The list grows.
-            if name not in current_ids(self.directory):
+    def needs_approval(self, call: Node) -> bool:
+        calls, seen = [call], set()
+        for node in calls:  # The list grows.
+            name, number = node.awaits or "", node.config.scene_group_version
+            if not number and (node.awaits_remote or name not in current_ids(self.directory)):
                 return True  # Nothing shows what it would have asked for.
-            graph = latest(self.directory, name).graph
-            if graph.approvals:
+            directory = self.directory
+            version = pinned(directory, name, number) if number else latest(directory, name)
+            if version.graph.approvals:
                 return True
-            called += {node.awaits for node in graph.nodes.values() if node.awaits} - {*called}
+            if version.id not in seen:
+                seen.add(version.id)
+                calls += [inner for inner in version.graph.nodes.values() if inner.awaits]
         return False
 
     def has_begun(self, jobs: Collection[int]) -> bool:

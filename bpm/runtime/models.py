@@ -47,7 +47,7 @@ class Instance(RuntimeRow):
     fingerprint = models.TextField(default="")
     """Of the request that started it under an idempotency key."""
     parent_id = models.UUIDField(null=True)
-    """The instance whose CALL_ACTIVITY started it."""
+    """The instance whose CALL_ACTIVITY or SCENE_GROUP task started it."""
     root_id = models.UUIDField(null=True)
     """The one at the top of that chain."""
     ordinal = models.IntegerField(default=0)
@@ -107,6 +107,7 @@ class Visit(InstancePart):
     superseded = models.BooleanField(default=False)
     bygone = models.BooleanField(default=False)
     is_loop = models.BooleanField(default=False)
+    aside = models.BooleanField(default=False)
     index = models.IntegerField(null=True)
     trigger = models.TextField(null=True)  # noqa: DJ001
     decision = models.TextField(null=True)  # noqa: DJ001

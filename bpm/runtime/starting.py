@@ -37,6 +37,7 @@ def start(
     business_key: str = "",
     idempotency_key: str = "",
     unattended: bool = False,
+    depth: int = 0,
 ) -> Head:
     """Start the current version. The same key from the same person gives the same instance."""
     values = clean_variables(variables)
@@ -58,6 +59,7 @@ def start(
         refuse_read_only(version, values)
         head = new_head(instance_id, tenant_id, version, username, business_key)
         head.fingerprint, head.state.unattended = fingerprint, unattended
+        head.state.depth = depth
         return head
 
     try:

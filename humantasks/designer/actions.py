@@ -33,8 +33,8 @@ class Press:
 
     def ids(self) -> edits.Ids:
         directory, key = self.desk.caller.directory, self.desk.process.process_def_id
-        is_published = key in versions.current_ids(directory)
-        used = versions.latest(directory, key).graph.nodes if is_published else ()
+        current = {**versions.current_ids(directory), **versions.current_groups(directory)}
+        used = versions.published(current[key]).graph.nodes if key in current else ()
         return edits.Ids(self.desk.document, used)
 
     def text(self, name: str) -> str:

@@ -154,6 +154,14 @@ KINDS = [
         Tick("config.handOver", _("Hand over to it, and end here")),
     ),
     _kind(
+        "scene",
+        (_("Run a scene group"), _("A closed unit that hands back its result")),
+        "layers",
+        _task("SCENE_GROUP"),
+        Pick("sceneGroupId", _("Scene group"), blank=_("The lane's"), among=offers.scene_groups),
+        Pairs("config.sceneGroupContextInjection", _("Values to give it"), PAIRS),
+    ),
+    _kind(
         "include",
         (_("Reuse a process"), _("Its steps, within this request")),
         "layers",

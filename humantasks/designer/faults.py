@@ -6,7 +6,7 @@ from functools import partial
 from django.utils.translation import gettext as _
 
 from bpm import skills
-from bpm.definitions.versions import current_ids
+from bpm.definitions.versions import current_groups, current_ids
 from bpm.executors.base import work_faults
 from bpm.kernel import deadlocks
 from bpm.kernel.errors import Fault, Invalid
@@ -61,6 +61,7 @@ class Check:
             roles=frozenset(directory.roles),
             users=frozenset(directory.people),
             processes=frozenset(current_ids(directory)),
+            scene_groups=frozenset(current_groups(directory)),
             work_faults=partial(work_faults, tenant_id=directory.tenant_id),
         )
 

@@ -113,6 +113,7 @@ _SECTIONS = [
             Tick("config.delegateDecides", _("The agent or tool may decide by itself")),
         ],
     ),
+    Section(_("In a scene group"), [Tick("config.critical", _("The group waits for this step"))]),
     *EVERY_STEP,
 ]
 

@@ -60,6 +60,12 @@ def processes(scene: Scene) -> Offer:
     return sorted(((d.process_def_id, d.name or d.process_def_id) for d in found), key=_by_label)
 
 
+def scene_groups(scene: Scene) -> Offer:
+    ids = versions.current_groups(scene.caller.directory).values()
+    found = (versions.published(version_id).graph.definition for version_id in ids)
+    return sorted(((d.process_def_id, d.name or d.process_def_id) for d in found), key=_by_label)
+
+
 def time_zones(scene: Scene) -> Offer:
     return [(name, name.replace("_", " ")) for name in sorted(available_timezones())]
 

@@ -21,6 +21,19 @@ from humantasks.designer.inputs import Count, Paragraph, Pick, Template
 from humantasks.designer.rules import when_taken
 from humantasks.designer.shared_controls import who
 
+_POLICY = Pick(
+    "humanPolicy",
+    _("At a person's step"),
+    _("A scene group runs only inside a process. Once published, it stays one."),
+    blank=_("It is a process, not a scene group"),
+    among=[
+        ("CRITICAL_PAUSE", _("Wait only at approvals and critical steps")),
+        ("SCENE_DRIVE", _("Go on, and offer the task meanwhile")),
+        ("AUTO_HANDLE", _("Go on with the defaults")),
+    ],
+)
+_LANE_GROUP = Pick("sceneGroupId", _("Scene group"), blank=_("None"), among=offers.scene_groups)
+
 
 @dataclass(frozen=True, slots=True)
 class Selection:
@@ -110,6 +123,7 @@ def _process(scene: Scene, selected: Selection) -> Panel:
         Value("roundType", _("Round type")),
     ]
     sections = [Section("", about), Section(_("Guards"), _GUARDS), Section(_("Labels"), labels)]
+    sections.append(Section(_("Scene group"), [_POLICY]))
     return Panel(_("Settings"), scene.document, sections)
 
 
@@ -118,6 +132,8 @@ def _lane(scene: Scene, selected: Selection) -> Panel:
         if lane.get("swimLaneId") == selected.at:
             people = who("assignee", _("Who does its steps"), _("Each step says"))
             controls: list[Control] = [Value("name", _("Name"), needed=True), people]
+            if offers.scene_groups(scene):
+                controls.append(_LANE_GROUP)
             return Panel(_("Swimlane"), lane, [Section("", controls)])
     raise NotFound(gettext("That swimlane is no longer there."))
 

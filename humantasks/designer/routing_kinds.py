@@ -10,7 +10,7 @@ from humantasks.designer.controls import Either, Option, Section, Value
 from humantasks.designer.edits import Ids, empty_graph, link
 from humantasks.designer.graphs import is_gateway
 from humantasks.designer.human_kinds import APPROVAL
-from humantasks.designer.inputs import Formula, Pairs, Pick, Tick
+from humantasks.designer.inputs import Formula, Pairs, Pick, Template, Tick
 from humantasks.designer.kinds import Kind
 
 EVENT = [
@@ -41,6 +41,17 @@ _OUTCOMES = [("approved", _("Approved")), ("rejected", _("Rejected"))]
 _END = [
     Pick("config.outcome", _("Outcome"), among=_OUTCOMES, blank=_("As the approvals went")),
     Tick("config.terminate", _("Also stop all other branches")),
+]
+_DELIVERY = [
+    Pick(
+        "config.taskStatus",
+        _("The group's work is"),
+        among=[("partial", _("Partly done")), ("failed", _("Failed"))],
+        blank=_("Completed"),
+    ),
+    Template("config.taskSummary", _("Summary")),
+    Formula("config.artifacts", _("List of what it made")),
+    Pairs("config.phaseDeliverables", _("For the next round"), shared.PAIRS),
 ]
 _GATEWAY = [Section(_("Advanced"), [shared.SPLIT, *shared.JOIN]), shared.COPIES]
 
@@ -122,6 +133,7 @@ KINDS = [
         {"activityType": "END"},
         [
             Section("", _END),
+            Section(_("In a scene group"), _DELIVERY),
             shared.COPIES,
             Section(
                 _("Advanced"),

@@ -91,9 +91,31 @@ def _stepped(instance: SeenInstance, data: Variables) -> Entry | None:
         return Entry(_("Skipped"), "skip-forward")
     if automatic and status == VisitStatus.FAILED:
         return Entry(_("This step failed"), "triangle-alert", "bad")
-    if automatic and status == VisitStatus.COMPLETED and not node.config.process_def_id:
+    if (
+        automatic
+        and status == VisitStatus.COMPLETED
+        and not (node.config.process_def_id or node.scene_group)
+    ):
         return Entry(_("Done automatically"), "zap", "good")
     return None
+
+
+def _called_remote(instance: SeenInstance, data: Variables) -> Entry:
+    names = {"server": data["engine"]}
+    if data["phase"] == "unreachable":
+        text = _("“%(server)s” does not answer. Still trying")
+        return Entry(text % names, "refresh-cw", "warn", note=data["error"])
+    text = {
+        "started": _("Sent to the server “%(server)s”"),
+        "reachable": _("“%(server)s” answers again"),
+        "ended": _("Came back from “%(server)s”"),
+    }[data["phase"]]
+    return Entry(text % names, "corner-down-right", "active")
+
+
+def _restarted(instance: SeenInstance, data: Variables) -> Entry:
+    name = wording.person_name(instance, data["by"])
+    return Entry(_("%(name)s started again from here") % {"name": name}, "refresh-cw", "warn")
 
 
 def _task_moved(instance: SeenInstance, data: Variables) -> Entry | None:
@@ -164,6 +186,8 @@ _TELLERS: dict[str, Callable[[SeenInstance, Variables], Entry | None]] = {
     "human_operation_bar": _task_moved,
     "variable_change": _edited,
     "flow_step": _stepped,
+    "scene_restarted": _restarted,
+    "remote_call": _called_remote,
     "task_reminder": _reminded,
     "task_overdue": _overdue,
     "task_escalated": _escalated,

@@ -2,7 +2,7 @@
 
 from http import HTTPStatus
 
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.http import urlencode
@@ -50,7 +50,17 @@ def request_page(request: CallerRequest, instance_id: str) -> HttpResponse:
 
 
 def _operate(request: CallerRequest, instance: SeenInstance, drawn_at: int) -> HttpResponse:
-    caller, sent = request.caller, request.POST
+    form, after = submit(instance, drawn_at, request.POST)
+    if after:
+        return redirect(_where_next(after, form))
+    return _show(request, instance, drawn_at, form, HTTPStatus.UNPROCESSABLE_ENTITY)
+
+
+def submit(
+    instance: SeenInstance, drawn_at: int, sent: QueryDict
+) -> tuple[OperationForm, SeenInstance | None]:
+    """The form that was sent, and the instance after it, unless the form has errors."""
+    caller = instance.caller
     number = whole_number(sent.get("task"))
     task = instance.task(number) if number else None
     staleness.refuse_repeat(instance, drawn_at, sent)
@@ -69,8 +79,8 @@ def _operate(request: CallerRequest, instance: SeenInstance, drawn_at: int) -> H
             form.refuse(refusal)
         else:
             form.discard_draft()
-            return redirect(_where_next(after, form))
-    return _show(request, instance, drawn_at, form, HTTPStatus.UNPROCESSABLE_ENTITY)
+            return form, after
+    return form, None
 
 
 def _where_next(instance: SeenInstance, sent: OperationForm) -> str:

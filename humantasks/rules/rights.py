@@ -22,6 +22,8 @@ from humantasks.rules import holding, signers
 
 NUDGE_INTERVAL = timedelta(hours=1)
 DELEGATIONS = (Operation.DELEGATE_H2H, Operation.DELEGATE_H2A, Operation.DELEGATE_H2T)
+_MOVING = (Operation.RETURN, Operation.SPECIAL_SEND)
+"""A task that a scene group only offers has no token to move."""
 
 Rule: TypeAlias = Callable[[Run, Task, Person], Refusal | None]
 
@@ -64,7 +66,8 @@ def _is_offered(run: Run, task: Task, person: Person, operation: Operation) -> b
     dispatches = task.mode is HumanMode.DELEGATE and operation in DELEGATIONS
     node = run.graph.nodes.get(task.activity)  # A finished task may be of an earlier version.
     listed = dispatches or (node is not None and operation in node.config.operations)
-    return listed and not task.lender
+    aside = (visit := run.live.get(task.visit)) and visit.aside and operation in _MOVING
+    return listed and not (task.lender or aside)
 
 
 def _too_late(run: Run, task: Task) -> Refusal:

@@ -27,7 +27,7 @@ def send(deed: Deed) -> None:
     if visit.question:
         _answer(deed)
         return
-    if task.decision is not Decision.REJECT and (node.choices or act.route):
+    if task.decision is not Decision.REJECT and (node.choices or act.route) and not visit.aside:
         ways = node.choices or node.edges(Trigger.DONE)[:1]
         visit.route = _chosen(ways, act.route).target.id
         if visit.index is not None:
@@ -96,7 +96,7 @@ def _sign(deed: Deed, **details: object) -> None:
         finish(run, visit)
         return
     signing.sign(run, visit, deed.task, deed.act.variables)
-    if Operation.WITHDRAW in run.node(visit).config.operations:
+    if Operation.WITHDRAW in run.node(visit).config.operations and not visit.aside:
         withdrawing.allow(run, visit)
 
 

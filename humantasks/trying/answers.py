@@ -78,7 +78,7 @@ def report(run: Run, visit: Visit, answer: Answer | None, unknowns: Unknowns) ->
         return
     if output is UNSET and answer is None:
         unknowns.lose_writes(run, node)
-    elif output is UNSET and (node.activity.skill_id or node.config.source):
+    elif output is UNSET and (node.activity.skill_id or node.config.source or node.scene_group):
         unknowns.writer = node.id
     run.write(visit, given.variables)
     if output is UNSET:
@@ -95,6 +95,9 @@ def report(run: Run, visit: Visit, answer: Answer | None, unknowns: Unknowns) ->
     if is_wait:
         waits.fire(run, visit, output)
     elif node.awaits:
+        updates = output.get("contextUpdates") if isinstance(output, dict) else None
+        if node.scene_group and isinstance(updates, dict):
+            run.write(visit, updates)
         nesting.child_ended(run, visit, Report(visit.number, output, decision=given.decision))
     else:
         finish(run, visit, output)

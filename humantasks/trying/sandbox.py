@@ -46,7 +46,7 @@ class Sandbox:
     def variable_changes(self) -> Iterable[Variables]:
         return ()
 
-    def needs_approval(self, process_def_id: str) -> bool:
+    def needs_approval(self, call: Node) -> bool:
         return True
 
     def has_begun(self, jobs: Collection[int]) -> bool:

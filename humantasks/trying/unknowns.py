@@ -8,6 +8,7 @@ import ast
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from bpm.definitions.versions import pinned
 from bpm.kernel.errors import ExpressionError
 from bpm.kernel.expressions import evaluate, references, template_expressions
 from bpm.kernel.graph import Node
@@ -15,7 +16,7 @@ from bpm.kernel.reads import expressions_in
 from bpm.kernel.run import Run
 from bpm.kernel.state import Stage, Visit
 from bpm.kernel.values import Variables
-from bpm.kernel.vocabulary import Trigger
+from bpm.kernel.vocabulary import ActivityType, Trigger
 
 
 class Need(NamedTuple):
@@ -48,7 +49,12 @@ class Unknowns:
         self.outputs[visit.number] = self.steps[visit.activity] = needs
 
     def lose_writes(self, run: Run, node: Node) -> None:
-        """All that a script or a skill may have written."""
+        """All that a script, a skill or a scene group may have written."""
+        if node.scene_group and (number := node.config.scene_group_version):
+            inner = pinned(run.host.directory, node.scene_group, number).graph.nodes.values()
+            for end in (n for n in inner if n.type is ActivityType.END and not n.parent):
+                for name in end.config.outputs:
+                    self.lose(run, name, {Need(node.id, name)})
         if not (node.activity.skill_id or node.config.source):
             return
         names = _assigned(node.config.source) if node.config.language == "python" else None

@@ -32,10 +32,20 @@ class DefinitionFile:
         except Invalid as refusal:
             raise Invalid.because([Fault(str(path), str(refusal))]) from None
 
-    def checked(self, warn: Warn, processes: Container[str] | None = None) -> Definition:
+    @property
+    def is_scene_group(self) -> bool:
+        return bool(self.document.get("sceneGroupId") or self.document.get("humanPolicy"))
+
+    def checked(
+        self,
+        warn: Warn,
+        processes: Container[str] | None = None,
+        groups: Container[str] | None = None,
+    ) -> Definition:
         known = Known(
             skills=skills.registered(),
             processes=processes,
+            scene_groups=groups,
             to_add_a_process="Give its file after --with",
             work_faults=work_faults,
         )
@@ -56,9 +66,10 @@ def read_definitions(paths: Sequence[Path], warn: Warn) -> dict[str, Definition]
     files: dict[str, DefinitionFile] = {}
     for path in paths:
         file = DefinitionFile.read(path)
-        key = str(file.document.get("processDefId"))
+        key = str(file.document.get("processDefId", file.document.get("sceneGroupId")))
         if files.setdefault(key, file).document != file.document:
             message = f"{files[key].path} defines {quote(key)} too. Give only one of them."
             raise Invalid.because([Fault(str(path), message)])
-    definitions = [file.checked(warn, files.keys()) for file in files.values()]
+    groups = {key for key, file in files.items() if file.is_scene_group}
+    definitions = [file.checked(warn, files.keys() - groups, groups) for file in files.values()]
     return {definition.process_def_id: definition for definition in definitions}

@@ -57,6 +57,19 @@ class Migration(migrations.Migration):
                     models.CharField(blank=True, max_length=200, verbose_name="round type"),
                 ),
                 (
+                    "human_policy",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("AUTO_HANDLE", "AUTO_HANDLE"),
+                            ("SCENE_DRIVE", "SCENE_DRIVE"),
+                            ("CRITICAL_PAUSE", "CRITICAL_PAUSE"),
+                        ],
+                        max_length=32,
+                        verbose_name="as a scene group, at a person's step",
+                    ),
+                ),
+                (
                     "variables",
                     bpm.definitions.models.YamlField(
                         blank=True,
@@ -199,6 +212,7 @@ class Migration(migrations.Migration):
                             ("SERVICE", "SERVICE"),
                             ("SCRIPT", "SCRIPT"),
                             ("EVENT", "EVENT"),
+                            ("SCENE_GROUP", "SCENE_GROUP"),
                         ],
                         max_length=32,
                         verbose_name="task mode",
@@ -277,6 +291,10 @@ class Migration(migrations.Migration):
                 (
                     "swim_lane_id",
                     models.CharField(blank=True, max_length=200, verbose_name="swimlane"),
+                ),
+                (
+                    "scene_group_id",
+                    models.CharField(blank=True, max_length=200, verbose_name="scene group"),
                 ),
                 ("config", bpm.definitions.models.YamlField(blank=True, verbose_name="config")),
                 (
@@ -386,6 +404,10 @@ class Migration(migrations.Migration):
                 ),
                 ("swim_lane_id", models.CharField(max_length=200, verbose_name="id")),
                 ("name", models.CharField(blank=True, max_length=200, verbose_name="name")),
+                (
+                    "scene_group_id",
+                    models.CharField(blank=True, max_length=200, verbose_name="scene group"),
+                ),
                 (
                     "assignee",
                     bpm.definitions.models.YamlField(
@@ -501,6 +523,7 @@ class Migration(migrations.Migration):
                 ("document", models.TextField(verbose_name="document")),
                 ("expanded", models.TextField(default="", editable=False)),
                 ("includes", models.JSONField(default=list, editable=False)),
+                ("is_scene_group", models.BooleanField(default=False, editable=False)),
                 ("format", models.PositiveSmallIntegerField(default=1, editable=False)),
                 ("restores", models.PositiveIntegerField(editable=False, null=True)),
                 ("published_by", models.CharField(max_length=150, verbose_name="published by")),

@@ -11,6 +11,7 @@ from bpm.kernel.validation.hanging import check_joins
 from bpm.kernel.validation.header import check_header
 from bpm.kernel.validation.review import Known, Review
 from bpm.kernel.validation.routes import check_routes
+from bpm.kernel.validation.scenes import check_scenes
 from bpm.kernel.validation.shape import read_shape
 from bpm.kernel.validation.spelling import doubtful_names
 from bpm.kernel.validation.structure import check_structure
@@ -34,6 +35,7 @@ def validate(
     for graph in review.graphs:
         for node in graph.nodes.values():
             check_activity(node, definition, review)
+            check_scenes(node, definition, review)
         check_routes(graph, review)
         check_structure(graph, review)
     if not review.faults:  # Only a sound graph can be searched.

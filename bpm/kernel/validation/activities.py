@@ -9,7 +9,7 @@ from bpm.kernel.validation.kinds import ALWAYS, kind_of
 from bpm.kernel.validation.review import Node, Review
 from bpm.kernel.validation.times import check_times
 from bpm.kernel.validation.work import check_work
-from bpm.kernel.vocabulary import ActivityType, HumanMode, Operation, SplitMode
+from bpm.kernel.vocabulary import ActivityType, HumanMode, Operation, SplitMode, TaskMode
 from bpm.kernel.wording import quote
 
 _DECIDE_THE_KIND = frozenset({"activityType", "taskMode", "eventType", "config"})
@@ -25,10 +25,13 @@ def check_activity(node: Node, definition: Definition, review: Review) -> None:
     if activity.swim_lane_id:
         review.exists(node.place.at("swimLaneId"), "swimlane", activity.swim_lane_id, review.lanes)
     called = None if config.engine else config.process_def_id
-    if called and called != definition.process_def_id:
+    if called and (called != definition.process_def_id or definition.human_policy):
         names, to_add = review.known.processes, review.known.to_add_a_process
         review.exists(place.at("processDefId"), "published process", called, names, to_add)
-    if node.type in (ActivityType.TASK, ActivityType.LLM_AGENT) or config.agent:
+    works = (
+        node.type in (ActivityType.TASK, ActivityType.LLM_AGENT) or config.agent or config.engine
+    )
+    if works and activity.task_mode is not TaskMode.SCENE_GROUP:
         check_work(node, review)
     if node.type is ActivityType.LLM_AGENT:
         check_agent(node, review)

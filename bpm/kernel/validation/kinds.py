@@ -24,24 +24,29 @@ _STEP = (
 )
 _START = ("splitMode", "maxRetry", "eventType")
 _TASK = (*_STEP, "taskMode")
+_END = (
+    *(*_JOIN, "mandatory", "outcome", "terminate"),
+    *("taskStatus", "taskSummary", "artifacts", "phaseDeliverables"),
+)
+_SCENE = (*_TASK, "sceneGroupId", "sceneGroupContextInjection", "sceneGroupVersion")
 _WAIT = (*_STEP, "eventType", "eventMergeMode")
 _HUMAN = (
     *_STEP,
     *("humanMode", "assignee", "signing", "operations", "form", "allowSelfApproval"),
     *("distinctFrom", "approves", "specialSendTargets", "due"),
-    *("agent", "skills", "delegateDecides"),
+    *("agent", "skills", "delegateDecides", "critical"),
 )
 _AGENT = (
     *_STEP,
     *("llmMode", "model", "system", "temperature", "maxSteps", "tokenBudget", "costBudget"),
     *("contextTokens", "inputs", "tools", "outputSchema", "checks", "maxRounds"),
-    *("assignee", "allowSelfApproval"),
+    *("assignee", "allowSelfApproval", "critical"),
 )
 
 _BY_TYPE = {
     ActivityType.LLM_AGENT: Kind("an LLM_AGENT", ("prompt",), _AGENT),
     ActivityType.START: Kind("a START", takes=_START),
-    ActivityType.END: Kind("an END", takes=(*_JOIN, "mandatory", "outcome", "terminate")),
+    ActivityType.END: Kind("an END", takes=_END),
     ActivityType.HUMAN: Kind("a HUMAN activity", takes=_HUMAN),
     ActivityType.SUBPROCESS: Kind(
         "a SUBPROCESS with no graph of its own", ("processDefId",), _STEP
@@ -55,6 +60,7 @@ _BY_TASK_MODE = {
     TaskMode.SKILLS: Kind("a SKILLS task", ("skillId",), (*_TASK, "inputs")),
     TaskMode.SERVICE: Kind("a SERVICE task", ("http",), _TASK),
     TaskMode.EVENT: Kind("an EVENT task", ("publish",), _TASK),
+    TaskMode.SCENE_GROUP: Kind("a SCENE_GROUP task", takes=_SCENE),
     TaskMode.SCRIPT: Kind("a SCRIPT task with no `source`", ("assign",), _TASK),
 }
 _BY_EVENT_TYPE = {

@@ -22,6 +22,7 @@ class Known:
     roles: Container[str] | None = None
     users: Container[str] | None = None
     processes: Container[str] | None = None
+    scene_groups: Container[str] | None = None
     to_add_a_process: str = "Publish it first"
     work_faults: Callable[[Activity], Iterable[tuple[str, str]]] = lambda _: ()
     """What the executor of a TASK objects to: a path within `config`, and a message."""

@@ -10,6 +10,7 @@ from bpm.kernel.vocabulary import (
     HumanMode,
     JoinMode,
     SplitMode,
+    TaskMode,
     Trigger,
 )
 from bpm.kernel.wording import listing, quote
@@ -104,7 +105,8 @@ def _check_split(node: Node, leaving: list[Edge], review: Review) -> None:
 
 
 def _produces(activity: Activity, trigger: Trigger) -> bool:
-    calls = activity.activity_type is ActivityType.CALL_ACTIVITY
+    enters = activity.task_mode is TaskMode.SCENE_GROUP
+    calls = enters or activity.activity_type is ActivityType.CALL_ACTIVITY
     match trigger:
         case Trigger.REJECT:
             return calls or activity.human_mode is HumanMode.APPROVAL

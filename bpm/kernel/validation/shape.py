@@ -8,6 +8,7 @@ from bpm.kernel.errors import Invalid
 from bpm.kernel.validation.fields import salvage
 from bpm.kernel.validation.review import Edge, Graph, Node, Place, Review
 from bpm.kernel.values import Json, clean
+from bpm.kernel.vocabulary import HumanPolicy
 from bpm.kernel.wording import describe, quote
 
 LIMITS = {"activities": 5_000, "transitions": 10_000, "swimLanes": 500}
@@ -37,10 +38,17 @@ def read_shape(document: object, review: Review) -> Definition:
         raise Invalid("A definition is an object of fields, not %(it)s.", it=describe(document))
     check_limits(document)
     fields = clean(document, "The definition")
+    if "sceneGroupId" in fields and "processDefId" not in fields:
+        fields = {"processDefId": fields["sceneGroupId"], **as_scene_group(fields)}
+        del fields["sceneGroupId"]
     place = Place("")
     lanes = [_lane(*entry, review) for entry in _entries(fields, "swimLanes", place, review)]
     parts = {"swimLanes": lanes, **_graph(fields, place, review)}
     return salvage(Definition, fields | parts, place, review, processDefId=_STAND_IN)[0]
+
+
+def as_scene_group(fields: dict[str, Json]) -> dict[str, Json]:
+    return fields | {"humanPolicy": fields.get("humanPolicy") or HumanPolicy.CRITICAL_PAUSE.value}
 
 
 def check_limits(document: dict[str, Json]) -> None:

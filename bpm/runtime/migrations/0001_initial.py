@@ -286,6 +286,7 @@ class Migration(migrations.Migration):
                 ("superseded", models.BooleanField(default=False)),
                 ("bygone", models.BooleanField(default=False)),
                 ("is_loop", models.BooleanField(default=False)),
+                ("aside", models.BooleanField(default=False)),
                 ("index", models.IntegerField(null=True)),
                 ("trigger", models.TextField(null=True)),
                 ("decision", models.TextField(null=True)),

@@ -45,11 +45,13 @@ class Command(OoderCommand):
             default=[],
             type=Path,
             metavar="FILE",
-            help="the definitions that it calls or includes",
+            help="the definitions that it calls or includes, and its scene groups",
         )
 
     def handle(self, *, file: Path, others: Sequence[Path], **options: Any) -> None:
         definitions = read_definitions([file, *others], self.stderr.write)
+        if next(iter(definitions.values())).human_policy:
+            raise Invalid("A scene group runs only inside a process. Give its file after --with.")
         variables = _read_input(options["input"])
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
@@ -89,6 +91,7 @@ def _install(definitions: Mapping[str, Definition]) -> Caller:
             versions[key] = Version.objects.create(
                 process=Process.objects.create(process_def_id=key),
                 number=1,
+                is_scene_group="humanPolicy" in whole,
                 document=dumps(whole).decode(),
             )
         return versions[key]
