@@ -9,6 +9,7 @@ from bpm.definitions.models import Process, Starter
 from bpm.definitions.publishing import lock_drafts
 from bpm.definitions.references import processes_called
 from bpm.definitions.versions import current_rows
+from bpm.kernel.errors import Conflict
 from bpm.kernel.values import loads
 from bpm.tenants.directory import Caller
 from bpm.tenants.models import Department, Membership, Role
@@ -22,6 +23,8 @@ class Usage:
 
 def set_retired(caller: Caller, process: Process, *, retired: bool) -> None:
     caller.require_admin()
+    if retired and process.human_policy:
+        raise Conflict("A scene group is not retired. Take it out of the processes that use it.")
     with tenant_scope(caller.tenant_id), transaction.atomic():
         lock_drafts(caller)  # Its new stamp also stops a start that is about to commit.
         Process.objects.filter(pk=process.pk).update(retired=retired)
@@ -49,7 +52,8 @@ def set_starters(
 def callers_of(process: Process) -> list[Process]:
     """The other processes whose current version calls it, or whose running requests' does."""
     name, callers = process.process_def_id, []
-    current = set(current_rows().filter(process__retired=False).values_list("pk", flat=True))
+    newest = current_rows().filter(process__retired=False) | current_rows(scene_groups=True)
+    current = set(newest.values_list("pk", flat=True))
     for other in Process.objects.exclude(pk=process.pk):
         in_use = other.versions.filter(pk__in={*current, *Usage.running(other.process_def_id)})
         if any(name in processes_called(loads(version.runnable)) for version in in_use):
