@@ -98,11 +98,19 @@ def _escalation(instance: SeenInstance, data: Variables) -> Variables:
     return _screened(instance, data, "guardPausedReason")
 
 
-def _of_agent(instance: SeenInstance, data: Variables) -> Variables:
-    """An agent may repeat whatever it was given, and its work on a draft is the lender's own."""
+def may_watch_agent(instance: SeenInstance, lender: str | None) -> bool:
+    """An agent's work on a draft is the lender's own."""
     person = instance.caller.person
-    private = data.get("lender", person.username) != person.username and not person.sees_everything
-    if not (private or instance.hidden):
+    return lender in (None, person.username) or person.sees_everything
+
+
+def may_read_agent(instance: SeenInstance, lender: str | None) -> bool:
+    """An agent may repeat whatever it was given."""
+    return may_watch_agent(instance, lender) and not instance.hidden
+
+
+def _of_agent(instance: SeenInstance, data: Variables) -> Variables:
+    if may_read_agent(instance, data.get("lender")):
         return {}
     return dict.fromkeys(data.keys() - agent_events.PLAIN_FIELDS)
 

@@ -1,5 +1,7 @@
 """Upload and download. The pages upload through the REST call too."""
 
+from typing import IO
+
 from django.http import FileResponse, HttpResponseBase
 from django.utils.cache import add_never_cache_headers
 from django.utils.translation import gettext as _
@@ -65,11 +67,13 @@ def download(request: CallerRequest, instance_id: str, attachment_id: str) -> Ht
 
 
 def _download(caller: Caller, instance_id: str, attachment_id: str) -> FileResponse:
-    """Whatever it holds, a browser saves it and never runs it."""
     file = services.read(get_instance(caller, instance_id), attachment_id)
-    response = FileResponse(
-        file.content.open("rb"), as_attachment=True, filename=file.name, content_type=_BYTES
-    )
+    return as_download(file.content.open("rb"), file.name)
+
+
+def as_download(content: IO[bytes], name: str) -> FileResponse:
+    """Whatever it holds, a browser saves it and never runs it."""
+    response = FileResponse(content, as_attachment=True, filename=name, content_type=_BYTES)
     response["Content-Security-Policy"] = "sandbox; default-src 'none'"
     add_never_cache_headers(response)
     return response

@@ -12,6 +12,7 @@ from humantasks import services, wording
 from humantasks.console import frame, history, visits
 from humantasks.console.picture import picture
 from humantasks.pages.frame import or_404, show, whole_number
+from humantasks.traces.work import work_of
 
 _TABS = {"steps": _("Steps"), "changes": _("Changes"), "events": _("Events")}
 _TELLERS = {"changes": history.change, "events": history.anything}
@@ -48,6 +49,7 @@ def _context(request: CallerRequest, page: str, instance_id: str, tab: str) -> d
         "requester": wording.person_name(instance, head.requester),
         "status": wording.status_of(instance),
         "picture": picture(instance),
+        "work": work_of(instance),
         "tabs": [(name, reverse(page, args=[instance.id, key])) for key, name in _TABS.items()],
         "url": reverse(page, args=[instance.id, tab]),
         "timeline": history.page(instance, until, tell) if tell else None,

@@ -20,6 +20,7 @@ from humantasks.pages.facts import facts
 from humantasks.pages.frame import or_404, show, whole_number
 from humantasks.pages.timeline import timeline
 from humantasks.seen import SeenInstance
+from humantasks.traces.work import work_of
 
 _STATUSES: dict[type[Refusal], HTTPStatus] = {
     Conflict: HTTPStatus.CONFLICT,
@@ -104,6 +105,7 @@ def _show(
         "requester": wording.person_name(instance, head.requester),
         "status": wording.status_of(instance),
         "facts": facts(instance, but=bar.being_edited),
+        "work": work_of(instance),
         "bar": bar,
         "now": progress.now(instance),
         "upcoming": progress.upcoming(instance),

@@ -22,7 +22,9 @@ function listen(element, failures = 0) {
     if (!url.searchParams.has("after")) announce();
   };
   socket.onmessage = (message) => {
-    const { id, event } = JSON.parse(message.data);
+    const detail = JSON.parse(message.data);
+    const { id, event } = detail;
+    element.dispatchEvent(new CustomEvent("heard", { detail, bubbles: true }));
     if (["connected", "token", "thinking"].includes(event)) return; // Nothing has changed.
     if (id) {
       url.searchParams.set("after", id);
