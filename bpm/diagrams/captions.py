@@ -26,7 +26,7 @@ def kind(activity: Fields, lane: Fields) -> tuple[str, str]:
         case "TASK":
             return _work(activity, config)
         case "LLM_AGENT":
-            return "sparkles", _("AI agent")
+            return "sparkles", _agent(activity, config)
         case "AGENT_EVENT":
             return _event(config)
         case "SUBPROCESS" | "CALL_ACTIVITY" as nesting:
@@ -101,6 +101,16 @@ def _work(activity: Fields, config: Fields) -> tuple[str, str]:
                 "event": plain(part(config, "publish").get("name"))
             }
     return "cog", _("Automatic")
+
+
+def _agent(activity: Fields, config: Fields) -> str:
+    tools = config.get("tools")
+    count = len(tools) if isinstance(tools, list) else 0
+    modes = {"HARNESS": _("checked"), "PROGRESSIVE": _("plans")}
+    equipped = count and ngettext("%d tool", "%d tools", count) % count
+    return " · ".join(
+        filter(None, [_("AI agent"), modes.get(choice(activity, "llmMode")), equipped or ""])
+    )
 
 
 def _event(config: Fields) -> tuple[str, str]:

@@ -7,7 +7,14 @@ class DesignerConfig(AppConfig):
     verbose_name = _("Designer")
 
     def ready(self) -> None:
-        from humantasks.designer import automatic_kinds, human_kinds, kinds, routing_kinds
+        from humantasks.designer import (
+            agent_kinds,
+            automatic_kinds,
+            human_kinds,
+            kinds,
+            routing_kinds,
+        )
 
-        for kind in (*human_kinds.KINDS, *routing_kinds.KINDS, *automatic_kinds.KINDS):
-            kinds.register(kind)
+        for module in (human_kinds, routing_kinds, agent_kinds, automatic_kinds):
+            for kind in module.KINDS:
+                kinds.register(kind)

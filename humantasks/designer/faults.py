@@ -17,6 +17,7 @@ from bpm.kernel.validation.shape import read_shape
 from humantasks.designer import graphs, kinds, offers, variables
 from humantasks.designer.conditions import Condition
 from humantasks.designer.controls import Scene, Value
+from humantasks.designer.lenses import Aliased
 from humantasks.designer.panels import Selection
 from humantasks.designer.picture import route_name
 from humantasks.designer.plain_words import reword
@@ -110,7 +111,8 @@ class Check:
             return reword(fault.message, self.labels)
         sections = kinds.kind_of(self.parts[place].part).sections
         controls = (control for section in sections for control in section.controls)
-        needed = (each.label for each in controls if isinstance(each, Value) and each.needed)
+        plain = (each.control if isinstance(each, Aliased) else each for each in controls)
+        needed = (each.label for each in plain if isinstance(each, Value) and each.needed)
         return _("Fill in “%(label)s”.") % {"label": next(needed, fault.trail[-1])}
 
     def _problem(self, place: str, text: str, trail: tuple[str, ...] = ()) -> Problem:

@@ -7,8 +7,10 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from humantasks.designer import offers
-from humantasks.designer.controls import Either, Fields, Option, Scene, Section, Value
-from humantasks.designer.inputs import Count, Duration, PickSeveral, Template, Tick
+from humantasks.designer.agent_kinds import Prompt, model_settings
+from humantasks.designer.agent_tools import tools
+from humantasks.designer.controls import Either, Fields, Option, Scene, Section
+from humantasks.designer.inputs import Count, Duration, PickSeveral, Tick
 from humantasks.designer.kinds import Kind
 from humantasks.designer.shared_controls import EVERY_STEP, who
 from humantasks.designer.variables import fields_of
@@ -107,12 +109,15 @@ _SECTIONS = [
     Section(
         _("AI agent and tools"),
         [
-            Template("config.agent.prompt", _("Instructions for the agent")),
-            Value("config.agent.model", _("Model")),
-            PickSeveral("config.skills", _("Tools"), among=offers.skills),
+            Prompt("config.agent.prompt", _("Instructions for the agent")),
+            tools("config.agent.tools", may_wait=False),
+            PickSeveral(
+                "config.skills", _("Tools that they may use themselves"), among=offers.skills
+            ),
             Tick("config.delegateDecides", _("The agent or tool may decide by itself")),
         ],
     ),
+    Section(_("The AI agent's model and budgets"), model_settings("config.agent")),
     *EVERY_STEP,
 ]
 

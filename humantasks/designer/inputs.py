@@ -45,6 +45,19 @@ class Paragraph(Value):
         return area(stored)
 
 
+class Lines(Value):
+    """A list of texts."""
+
+    def shown(self, stored: Json) -> Json:
+        return stored if isinstance(stored, list) else []
+
+    def field(self, scene: Scene, stored: Json) -> forms.Field:
+        return area("\n".join(map(str, self.shown(stored))))
+
+    def store(self, scene: Scene, typed: Any) -> Json:
+        return list(dict.fromkeys(filter(None, map(str.strip, typed.splitlines())))) or None
+
+
 class Formula(Value):
     def field(self, scene: Scene, stored: Json) -> forms.Field:
         return area("" if stored is None else _as_text(stored), 2, is_code=True)
@@ -88,10 +101,11 @@ class Count(Value):
     least: int = 1
     first: int | None = None
     """What is offered while nothing is stored."""
+    most: int = 100_000
 
     def field(self, scene: Scene, stored: Json) -> forms.Field:
         initial = self.first if stored is None else stored
-        return forms.IntegerField(initial=initial, min_value=self.least, max_value=100_000)
+        return forms.IntegerField(initial=initial, min_value=self.least, max_value=self.most)
 
 
 class Amount(Value):

@@ -9,6 +9,7 @@ from bpm.definitions import versions
 from bpm.diagrams.drafts import choice
 from bpm.executors.models import Connection
 from bpm.kernel.values import Json
+from bpm.knowledge.models import KnowledgeBase
 from humantasks.designer import graphs, variables
 from humantasks.designer.controls import Scene
 from humantasks.forms.specs import in_words
@@ -55,6 +56,11 @@ def connections(scene: Scene) -> Offer:
     return [(name, name) for name in Connection.objects.values_list("name", flat=True)]
 
 
+def knowledge_bases(scene: Scene) -> Offer:
+    names = KnowledgeBase.objects.order_by("name").values_list("name", flat=True)
+    return [(name, name) for name in names]
+
+
 def processes(scene: Scene) -> Offer:
     found = (each.graph.definition for each in versions.all_latest(scene.caller.directory))
     return sorted(((d.process_def_id, d.name or d.process_def_id) for d in found), key=_by_label)
@@ -71,6 +77,11 @@ def lanes(scene: Scene) -> Offer:
 
 def fields(scene: Scene) -> Offer:
     return [(spec.name, spec.label) for spec in variables.fields_of(scene.form)]
+
+
+def text_fields(scene: Scene) -> Offer:
+    specs = variables.fields_of(scene.form)
+    return [(s.name, s.label) for s in specs if variables.kind_of(s) in ("text", "textarea")]
 
 
 def person_fields(scene: Scene) -> Offer:

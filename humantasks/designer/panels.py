@@ -15,6 +15,7 @@ from bpm.kernel.errors import NotFound
 from bpm.kernel.values import Json
 from bpm.tenants.directory import Caller
 from humantasks.designer import edits, graphs, kinds, offers, picture, variables
+from humantasks.designer.agent_kinds import model_settings
 from humantasks.designer.controls import Control, Scene, Section, Value
 from humantasks.designer.field_controls import controls_for
 from humantasks.designer.inputs import Count, Paragraph, Pick, Template
@@ -110,6 +111,7 @@ def _process(scene: Scene, selected: Selection) -> Panel:
         Value("roundType", _("Round type")),
     ]
     sections = [Section("", about), Section(_("Guards"), _GUARDS), Section(_("Labels"), labels)]
+    sections.insert(1, Section(_("For all its AI agents"), model_settings("llm")))
     return Panel(_("Settings"), scene.document, sections)
 
 

@@ -29,6 +29,20 @@ SETTINGS = {
     "ownerRole": _("Role that handles incidents"),
     "assign": _("Sets"),
     "outputs": _("Saves"),
+    "inputs": _("Is given"),
+    "llm": _("For all AI agents"),
+    "agent": _("AI agent"),
+    "llmMode": _("How the agent works"),
+    "prompt": _("Instructions"),
+    "system": _("Standing instructions"),
+    "outputSchema": _("Its answer"),
+    "properties": _("Fields"),
+    "maxRounds": _("Most answers to check"),
+    "maxSteps": _("Most replies"),
+    "tokenBudget": _("Most tokens"),
+    "costBudget": _("Highest cost"),
+    "contextTokens": _("Most tokens in one prompt"),
+    "delegateDecides": _("The agent or tool may decide by itself"),
     "http": _("Service call"),
     "url": _("Address"),
     "json": _("Sends"),
@@ -80,6 +94,9 @@ CHOICES = {
     "DELEGATE_H2T": _("hand to a skill"),
     "ADD_SIGNER": _("add a signer"),
     "INTERVENE_EXCEPTION": _("resolve an incident"),
+    "SINGLE": _("just answers"),
+    "HARNESS": _("tries again until the checks pass"),
+    "PROGRESSIVE": _("makes a plan, and works through it"),
     "any": _("any one"),
     "all": _("everyone"),
     "sequential": _("everyone, in turn"),
@@ -92,4 +109,16 @@ CHOICES = {
     "array": _("list"),
     "object": _("group"),
     "textarea": _("long text"),
+}
+
+TOOLS = {
+    "knowledge": _("search the knowledge base “%(name)s”"),
+    "connection": _("call the service “%(name)s”"),
+    "mcp": _("use the tools of the MCP server “%(name)s”"),
+    "skill": _("run the skill “%(name)s”"),
+}
+BUILTIN_TOOLS = {
+    "askHuman": _("ask a person a question"),
+    "humanConfirm": _("ask a person for a yes or a no"),
+    "files": _("work with the request's files"),
 }

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 
-from bpm.definitions.comparing.labels import CHOICES, SETTINGS
+from bpm.definitions.comparing.labels import BUILTIN_TOOLS, CHOICES, SETTINGS, TOOLS
 from bpm.definitions.comparing.outline import Outline, humanize
 from bpm.diagrams import captions
 from bpm.kernel.people import Directory
@@ -22,6 +22,7 @@ _DURATIONS = {
     *("within", "remindAfter", "escalateAfter"),
 }
 _ENUMS = {
+    "llmMode",
     *("activityType", "humanMode", "taskMode", "splitMode", "joinMode", "eventMergeMode"),
     *("noMatchPolicy", "transitionType", "trigger", "operations", "signing", "type", "format"),
 }
@@ -62,6 +63,8 @@ class Comparison:
         return " · ".join(
             self.new.field_name(key)
             if above in _BY_FIELD
+            else f"“{key}”"
+            if above == "checks"
             else str(SETTINGS.get(key, humanize(key)))
             for above, key in zip(("", *path), path, strict=False)
         )
@@ -73,6 +76,8 @@ class Comparison:
             return _("yes") if value else _("no")
         if isinstance(value, list):
             return ", ".join(self._value(each, path, outline) for each in value) or _("none")
+        if path[-1] == "tools":
+            return self._tool(value if isinstance(value, Mapping) else {"builtin": value}, outline)
         if not isinstance(value, Mapping):
             return _scalar(value, path, outline)
         if path[-1] in _PEOPLE:
@@ -81,6 +86,17 @@ class Comparison:
             return _("any %(count)s") % {"count": value.get("quorum")}
         entries = ((key, self._value(each, (*path, key), outline)) for key, each in value.items())
         return "; ".join(f"{humanize(key)}: {words}" for key, words in entries)
+
+    def _tool(self, tool: Mapping[str, Json], outline: Outline) -> str:
+        rest = dict(tool)
+        if source := next((key for key in TOOLS if key in rest), None):
+            words = TOOLS[source] % {"name": rest.pop(source)}
+        else:
+            name = str(rest.pop("builtin", None) or rest.pop("name", ""))
+            words = str(BUILTIN_TOOLS.get(name, humanize(name).lower()))
+        if rest.pop("needsApproval", False):
+            words = _("%(tool)s if a person approves") % {"tool": words}
+        return f"{words} ({self._value(rest, ('tool',), outline)})" if rest else words
 
     def _who(self, assignee: Mapping[str, Json], outline: Outline) -> str:
         if isinstance(users := assignee.get("users"), list):

@@ -12,7 +12,7 @@ from humantasks.console.lengths import length
 
 register = template.Library()
 SHOWN = 5
-_PROCESSES, _CONNECTIONS = _("Processes"), _("Other systems")
+_PROCESSES, _CONNECTIONS, _AGENTS = _("Processes"), _("Other systems"), _("AI agents")
 _GROUPS = {
     "definitions": _PROCESSES,
     "schedules": _PROCESSES,
@@ -20,6 +20,8 @@ _GROUPS = {
     "tenants": _("People and company"),
     "executors": _CONNECTIONS,
     "messaging": _CONNECTIONS,
+    "llm": _AGENTS,
+    "knowledge": _AGENTS,
 }
 
 
