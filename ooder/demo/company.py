@@ -11,6 +11,9 @@ from django.db import transaction
 from bpm.definitions import library
 from bpm.executors.models import Connection
 from bpm.kernel.errors import Conflict
+from bpm.knowledge import services as knowledge
+from bpm.llm import endpoints
+from bpm.llm.errors import ModelError
 from bpm.tenants.directory import Caller, current_directory
 from bpm.tenants.importing import import_people
 from bpm.tenants.models import Tenant
@@ -62,6 +65,8 @@ def seed(service: OrderingService) -> Seeded:
         seeded = Seeded(create_tenant(SLUG, NAME).pk)
         import_people(seeded.tenant_id, read_people((_FILES / "people.csv").read_bytes()))
         connect(seeded.tenant_id, service)
+        policies = knowledge.create_base(seeded.tenant_id, "policies", "The company's rules.")
+        knowledge.add_document(policies, "Expense policy.md", (_FILES / "policy.md").read_bytes())
         for name in library.names():
             Actor(SLUG, ADMIN).publish(library.read(name))
         directory = current_directory(seeded.tenant_id)
@@ -76,6 +81,14 @@ def connect(tenant_id: int, service: OrderingService) -> None:
     address = {"base_url": service.url, "authentication": Connection.Authentication.NONE}
     with tenant_scope(tenant_id):
         Connection.objects.update_or_create(name="purchasing", defaults=address)
+
+
+def about_the_agent(tenant_id: int) -> str:
+    claim = "“Expense claim with a policy check”"
+    try:
+        return f"In {claim}, the model {endpoints.resolve(tenant_id).model} reads the policy."
+    except ModelError as error:
+        return f"{claim} has an AI agent. {error}"
 
 
 def new_sign_ins(tenant_id: int) -> list[SignIn]:

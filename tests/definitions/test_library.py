@@ -7,7 +7,7 @@ from tests.memory import Case
 
 
 def test_every_template_is_valid_and_names_all_its_steps_and_transitions():
-    assert library.names() == ["contract", "expense", "leave", "purchase"]
+    assert library.names() == ["checked_expense", "contract", "expense", "leave", "purchase"]
     for name in library.names():
         template = library.read(name)
         validate(template, None)

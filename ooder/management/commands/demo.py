@@ -1,5 +1,6 @@
 from argparse import ArgumentParser
 from functools import partial
+from textwrap import fill
 from typing import Any
 
 from django.conf import settings
@@ -28,12 +29,12 @@ class Command(OoderCommand):
                 seeded = seeded or company.seed(service)
                 company.connect(seeded.tenant_id, service)
                 sign_ins = company.new_sign_ins(seeded.tenant_id)
-            serve(port, partial(self._welcome, sign_ins))
+            serve(port, partial(self._welcome, sign_ins, company.about_the_agent(seeded.tenant_id)))
 
-    def _welcome(self, sign_ins: list[company.SignIn], address: str) -> None:
+    def _welcome(self, sign_ins: list[company.SignIn], agent: str, address: str) -> None:
         rows = "".join(f"  {one.part:<11}{one.email:<26}{one.password}\n" for one in sign_ins)
         self.stdout.write(
-            f"\n{company.NAME} is open at {address}\n\n{rows}\n"
+            f"\n{company.NAME} is open at {address}\n\n{rows}\n{fill(agent, 90)}\n\n"
             "Make a purchase request as the requester. Sign in as the manager in a private window\n"
             f"to see it arrive. The data is in {settings.OODER_HOME}. Ctrl+C stops the demo.\n"
         )
