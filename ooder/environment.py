@@ -28,6 +28,14 @@ def items(name: str) -> list[str]:
     return [item.strip() for item in text(name).split(",") if item.strip()]
 
 
+def count(name: str) -> int | None:
+    if not (given := text(name)):
+        return None
+    if not re.fullmatch(r"[0-9]{1,18}", given):
+        raise ImproperlyConfigured(f"{name} must be a whole number, such as 5000000")
+    return int(given)
+
+
 def prices(name: str) -> tuple[Decimal, Decimal] | None:
     if not (given := items(name)):
         return None

@@ -110,10 +110,12 @@ class Toolkit:
 
     def _run(self, call: Call, tool: Tool, arguments: Variables) -> None:
         if call.begun and not tool.repeatable:
-            raise Stopped(
+            message = (
                 f"The tool {quote(tool.name)} was started, and its worker stopped before the "
                 "result was kept. Check whether it took effect: trying again runs it again."
             )
+            self._checkpoints.record("tool_call", **self._about(call, "interrupted", error=message))
+            raise Stopped(message)
         beginning: list[Event] = [("tool_call", self._about(call, "started", arguments=arguments))]
         if number := self._planned(call):
             goal = self._conversation.plan[number - 1]["goal"]

@@ -19,6 +19,8 @@ class Call:
     name: str
     arguments: str
     begun: bool = False
+    reported: bool = False
+    """Whether people have been told that it began, and may have taken effect."""
     answer: Variables | None = None
     """A person's: `by`, `approved` and `answer`."""
     told: str | None = None
@@ -95,6 +97,8 @@ class Conversation:
                 self._step(data)
             case "tool_call", "started":
                 self.calls[data["call"] - 1].begun = True
+            case "tool_call", "interrupted":
+                self.calls[data["call"] - 1].reported = True
             case "tool_call", "ended":
                 self._ended(self.calls[data["call"] - 1], data)
             case "human_confirm", "answered":
@@ -129,8 +133,8 @@ class Conversation:
             return
         if earlier["allowance"] != brief["allowance"]:
             self.granted_at, self.too_long, self.faults = replace(self.spent), None, []
-            if call := self.open_call:
-                call.begun = False  # Whoever intervened has said to run it again.
+            if (call := self.open_call) and call.reported:
+                call.begun = call.reported = False  # Whoever intervened has said to run it again.
         if self.turns and earlier | {"allowance": brief["allowance"]} != brief:
             self.turns[-1].notes.append(DATA_CHANGED)
             self.route = None

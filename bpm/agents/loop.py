@@ -53,7 +53,9 @@ class Loop:
             return conversation.answer
         last = conversation.turns[-1]
         chosen = [call for call in last.calls if call.name == ROUTE_TO and not call.failed]
-        if not chosen or last.notes:
+        # It has yet to hear that a call beside its choice failed, or what a person said to one.
+        blind = any(call.failed or call.answer for call in last.calls if call.name != ROUTE_TO)
+        if blind or not chosen or last.notes:
             return conversation.answer
         given = harness.parse(chosen[-1].arguments, "The arguments").get("answer")
         # One that was only told to choose may have answered in the turn before.

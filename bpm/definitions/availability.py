@@ -7,9 +7,9 @@ from django.db import transaction
 
 from bpm.definitions.models import Process, Starter
 from bpm.definitions.publishing import lock_drafts
-from bpm.definitions.references import processes_called
-from bpm.definitions.versions import current_rows
-from bpm.kernel.values import loads
+from bpm.definitions.versions import current_rows, published
+from bpm.kernel.graph import Graph
+from bpm.kernel.vocabulary import ActivityType
 from bpm.tenants.directory import Caller
 from bpm.tenants.models import Department, Membership, Role
 from bpm.tenants.scope import tenant_scope
@@ -47,11 +47,22 @@ def set_starters(
 
 
 def callers_of(process: Process) -> list[Process]:
-    """The other processes whose current version calls it, or whose running requests' does."""
-    name, callers = process.process_def_id, []
+    def calls(graph: Graph) -> bool:
+        return any(
+            node.type is ActivityType.CALL_ACTIVITY
+            and node.config.process_def_id == process.process_def_id
+            for node in graph.nodes.values()
+        )
+
+    return [other for other in processes_where(calls) if other != process]
+
+
+def processes_where(holds: Callable[[Graph], bool]) -> list[Process]:
+    """Those of whose current version it holds, or of the version of a running request."""
+    found = []
     current = set(current_rows().filter(process__retired=False).values_list("pk", flat=True))
-    for other in Process.objects.exclude(pk=process.pk):
-        in_use = other.versions.filter(pk__in={*current, *Usage.running(other.process_def_id)})
-        if any(name in processes_called(loads(version.runnable)) for version in in_use):
-            callers.append(other)
-    return callers
+    for process in Process.objects.all():
+        in_use = process.versions.filter(pk__in={*current, *Usage.running(process.process_def_id)})
+        if any(holds(published(pk).graph) for pk in in_use.values_list("pk", flat=True)):
+            found.append(process)
+    return found

@@ -1,14 +1,18 @@
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, ClassVar
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.http import HttpRequest, HttpResponse
 from django.utils.decorators import method_decorator
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.debug import sensitive_post_parameters
 
 from bpm.executors.models import Connection
-from bpm.tenants.admin_site import TenantAdmin, site
+from bpm.kernel.agents import tools_in
+from bpm.kernel.graph import Graph
+from bpm.tenants.admin_site import Row, TenantAdmin, site
 from bpm.tenants.encryption import Secret
 
 MIN_SECRET_LENGTH = 8
@@ -61,12 +65,39 @@ class ConnectionForm(forms.ModelForm[Connection]):
             self.add_error(field, message)
 
 
+class NamedByProcesses(TenantAdmin[Row]):
+    """Before a row is deleted, it says which processes rely on it."""
+
+    processes_where: ClassVar[Callable[[Callable[[Graph], bool]], Sequence[object]]]
+    """The definitions set it when ready."""
+
+    def is_used(self, row: Row, graph: Graph) -> bool:
+        raise NotImplementedError
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        self.warn_of_use(objs, request)
+        return super().get_deleted_objects(objs, request)
+
+    def warn_of_use(self, rows: Sequence[Row], request: HttpRequest) -> None:
+        message = _("“%(name)s” is in use. Deleting it affects these processes: %(processes)s.")
+        for row in () if "post" in request.POST else rows:  # Not once it is confirmed.
+            if users := NamedByProcesses.processes_where(partial(self.is_used, row)):
+                names = ", ".join(map(str, users))
+                messages.warning(request, message % {"name": row, "processes": names})
+
+
 @admin.register(Connection, site=site)
-class ConnectionAdmin(TenantAdmin[Connection]):
+class ConnectionAdmin(NamedByProcesses[Connection]):
     form = ConnectionForm
     fields = ["name", "base_url", "authentication", "username", "header", "secret"]
     list_display = ["name", "base_url", "authentication"]
     search_fields = ["name", "base_url"]
+
+    def is_used(self, row: Connection, graph: Graph) -> bool:
+        calls = (node.config.http for node in graph.nodes.values())
+        return any(call and call.connection == row.name for call in calls) or any(
+            row.name in (tool.connection, tool.mcp) for tool in tools_in(graph)
+        )
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         return ["name"] if obj else []

@@ -30,10 +30,13 @@ _WRITE_BYTES = 16 * 1024
 _deadline: ContextVar[float | None] = ContextVar("deadline", default=None)
 
 
-def client() -> httpx2.Client:
-    """A client to keep and share: it holds no cookie, and takes no proxy from the environment."""
+def client(*, trusted: bool = False) -> httpx2.Client:
+    """A client to keep and share: it holds no cookie, and takes no proxy from the environment.
+
+    A `trusted` one reaches any address, so it is only for those in the server's own settings.
+    """
     return httpx2.Client(
-        transport=_GuardedTransport(),
+        transport=_GuardedTransport(trusted),
         cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
         headers={"User-Agent": "Ooder"},
         timeout=httpx2.Timeout(60.0, connect=CONNECT_SECONDS),
@@ -80,13 +83,14 @@ def _covers(entry: str, host: str, address: IPv4Address | IPv6Address) -> bool:
         return entry.lower().rstrip(".") == host.lower().rstrip(".")
 
 
-def _checked_addresses(host: str, port: int) -> list[str]:
+def _checked_addresses(host: str, port: int, trusted: bool) -> list[str]:
     try:
         found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
     except (OSError, UnicodeError):
         raise httpcore2.ConnectError(f"the host {host} was not found") from None
     addresses = [str(socket_address[0]) for *_, socket_address in found]
-    if not all(may_reach(host, address, settings.OODER_ALLOW_HOSTS) for address in addresses):
+    allowed = settings.OODER_ALLOW_HOSTS
+    if not (trusted or all(may_reach(host, address, allowed) for address in addresses)):
         raise httpcore2.ConnectError(
             f"{host} is a private address, and OODER_ALLOW_HOSTS does not allow it"
         )
@@ -131,6 +135,9 @@ class _TimedStream(httpcore2.NetworkStream):
 
 
 class _GuardedBackend(httpcore2.SyncBackend):
+    def __init__(self, trusted: bool) -> None:
+        self._trusted = trusted
+
     def connect_tcp(
         self,
         host: str,
@@ -145,7 +152,7 @@ class _GuardedBackend(httpcore2.SyncBackend):
             left = _within_deadline(timeout)
             return _TimedStream(connect_tcp(address, port, left, local_address, socket_options))
 
-        *first, last = _checked_addresses(host, port)
+        *first, last = _checked_addresses(host, port, self._trusted)
         for address in first:
             with suppress(httpcore2.ConnectError, httpcore2.ConnectTimeout):
                 return connect(address)
@@ -153,11 +160,11 @@ class _GuardedBackend(httpcore2.SyncBackend):
 
 
 class _GuardedTransport(httpx2.HTTPTransport):
-    def __init__(self) -> None:
+    def __init__(self, trusted: bool) -> None:
         # The parent's constructor only builds this pool, and has no argument for a backend.
         self._pool = httpcore2.ConnectionPool(
             ssl_context=httpx2.create_ssl_context(),
             max_connections=100,
             keepalive_expiry=4.0,
-            network_backend=_GuardedBackend(),
+            network_backend=_GuardedBackend(trusted),
         )

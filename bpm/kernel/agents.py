@@ -3,17 +3,26 @@
 Its conversation is in the journal. Each job picks that up where the last one left it.
 """
 
+from collections.abc import Iterator
 from datetime import timedelta
 
 from bpm.kernel import attempts
-from bpm.kernel.document import Definition, LlmSettings
+from bpm.kernel.document import Agent, Config, Definition, LlmSettings, ToolSpec
 from bpm.kernel.expressions import render
-from bpm.kernel.graph import Node
+from bpm.kernel.graph import Graph, Node
 from bpm.kernel.guards import escalate
 from bpm.kernel.routing import evaluate_all, finish
 from bpm.kernel.run import Run
 from bpm.kernel.state import Question, Report, Stage, Task, Visit
-from bpm.kernel.vocabulary import Decision, Reason, Trigger, VisitStatus
+from bpm.kernel.vocabulary import (
+    ActivityType,
+    Decision,
+    HumanMode,
+    Operation,
+    Reason,
+    Trigger,
+    VisitStatus,
+)
 from bpm.kernel.work import MODEL_QUEUE, JobKind
 
 
@@ -22,6 +31,20 @@ def settings_of(own: LlmSettings, definition: Definition) -> LlmSettings:
     given = {name: getattr(own, name) for name in LlmSettings.model_fields}
     update = {name: value for name, value in given.items() if value is not None}
     return (definition.llm or LlmSettings()).model_copy(update=update)
+
+
+def agents_in(graph: Graph) -> Iterator[Config | Agent]:
+    """Those of its LLM_AGENTs, and those to which its tasks may be lent."""
+    for node in graph.nodes.values():
+        dispatches = node.activity.human_mode is HumanMode.DELEGATE
+        if node.type is ActivityType.LLM_AGENT:
+            yield node.config
+        elif dispatches or Operation.DELEGATE_H2A in node.config.operations:
+            yield node.config.agent or Agent()
+
+
+def tools_in(graph: Graph) -> Iterator[ToolSpec]:
+    return (tool for agent in agents_in(graph) for tool in agent.tools)
 
 
 def begin(run: Run, visit: Visit, node: Node) -> None:

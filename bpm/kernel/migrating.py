@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from bpm.kernel import tokens
+from bpm.kernel.agents import settings_of
 from bpm.kernel.causality import filled
 from bpm.kernel.errors import Conflict
 from bpm.kernel.graph import Graph, Node
@@ -63,6 +64,14 @@ def _nature(node: Node) -> tuple[object, ...]:
     )
 
 
+def _terms(node: Node, graph: Graph) -> tuple[object, ...]:
+    """What a worker that runs an agent holds on to, and what a person's approval is given under."""
+    config, ways = node.config, [edge.target.id for edge in node.choices]
+    judged = (node.activity.llm_mode, config.output_schema, config.checks, config.max_rounds)
+    given = (config.prompt, config.inputs, settings_of(config, graph.definition))
+    return node.id, node.assignee, config.tools, ways, judged, given
+
+
 class _Move:
     def __init__(self, run: Run, plan: Plan) -> None:
         self.run, self.plan = run, plan
@@ -108,6 +117,13 @@ class _Move:
             raise Conflict(
                 "It is at “%(step)s”, which would become another kind of step.", step=name
             )
+        old, new = self.plan.old.nodes[visit.activity], self.plan.nodes[visit.activity]
+        at_work = old.type is ActivityType.LLM_AGENT and (visit.job or visit.question)
+        changed = at_work and _terms(old, self.plan.old) != _terms(new, self.plan.new)
+        if changed and not visit.escalation:
+            raise Conflict(
+                "An agent is at work on “%(step)s”, which the new version changes.", step=name
+            )
         if (
             visit.escalation
             and visit.escalation.target
@@ -141,6 +157,8 @@ class _Move:
         plan, run = self.plan, self.run
         node = plan.nodes[visit.activity]
         visit.activity = node.id
+        if node.type is not ActivityType.LLM_AGENT:
+            visit.question = None
         visit.arrivals = tuple(dict.fromkeys(self._arrivals(visit.arrivals)))
         if visit.taken:
             visit.taken = tuple(plan.edges[edge] for edge in visit.taken if edge in plan.edges)

@@ -10,20 +10,23 @@ from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
+from bpm.executors.admin import NamedByProcesses
+from bpm.kernel.agents import tools_in
 from bpm.kernel.errors import Invalid
+from bpm.kernel.graph import Graph
 from bpm.knowledge import services
 from bpm.knowledge.embedding import model_of
 from bpm.knowledge.models import Document, KnowledgeBase
 from bpm.llm.endpoints import embedder
 from bpm.llm.errors import ModelError
-from bpm.tenants.admin_site import TenantAdmin, site
+from bpm.tenants.admin_site import site
 
 DOCUMENTS_PER_PAGE = 100
 _DOCUMENTS = "admin:knowledge_knowledgebase_documents"
 
 
 @admin.register(KnowledgeBase, site=site)
-class KnowledgeBaseAdmin(TenantAdmin[KnowledgeBase]):
+class KnowledgeBaseAdmin(NamedByProcesses[KnowledgeBase]):
     fields = ["name", "description"]
     list_display = ["link", "description", "document_count"]
     list_display_links = None
@@ -45,8 +48,12 @@ class KnowledgeBaseAdmin(TenantAdmin[KnowledgeBase]):
     def response_post_save_add(self, request: HttpRequest, obj: KnowledgeBase) -> Any:
         return redirect(_DOCUMENTS, obj.pk)
 
+    def is_used(self, row: KnowledgeBase, graph: Graph) -> bool:
+        return any(tool.knowledge == row.name for tool in tools_in(graph))
+
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Django would load and list every row of the index."""
+        self.warn_of_use(objs, request)
         listed = [[str(base), list(map(str, base.documents.all()))] for base in objs]
         counts = {_("documents"): sum(len(documents) for _name, documents in listed)}
         return [entry for pair in listed for entry in pair if entry], counts, set(), []

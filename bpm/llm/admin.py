@@ -8,7 +8,10 @@ from django.utils.formats import date_format, number_format
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.debug import sensitive_post_parameters
 
-from bpm.executors.admin import ConnectionForm
+from bpm.executors.admin import ConnectionForm, NamedByProcesses
+from bpm.kernel.agents import agents_in, settings_of
+from bpm.kernel.graph import Graph
+from bpm.llm.endpoints import connection_for
 from bpm.llm.models import Budget, ModelConnection, Usage
 from bpm.tenants.admin_site import TenantAdmin, site
 
@@ -28,13 +31,17 @@ class ModelConnectionForm(forms.ModelForm[ModelConnection]):
 
 
 @admin.register(ModelConnection, site=site)
-class ModelConnectionAdmin(TenantAdmin[ModelConnection]):
+class ModelConnectionAdmin(NamedByProcesses[ModelConnection]):
     form = ModelConnectionForm
     fields = [
         *("name", "base_url", "secret", "model", "is_default", "input_price", "output_price"),
         *("embedding_model", "embedding_price"),
     ]
     list_display = ["name", "model", "base_url", "is_default"]
+
+    def is_used(self, row: ModelConnection, graph: Graph) -> bool:
+        models = {settings_of(agent, graph.definition).model for agent in agents_in(graph)}
+        return any(connection_for(row.tenant_id, model) == row for model in models)
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         return ["name"] if obj else []
@@ -54,7 +61,7 @@ class BudgetAdmin(TenantAdmin[Budget]):
 
 @admin.register(Usage, site=site)
 class UsageAdmin(TenantAdmin[Usage]):
-    list_display = ["month_name", "calls", "tokens", "rounded_cost"]
+    list_display = ["month_name", "calls", "tokens", "server_tokens", "rounded_cost"]
     list_display_links = None
 
     @admin.display(description=_("month"), ordering="month")

@@ -3,6 +3,7 @@
 from datetime import UTC, date, datetime
 from decimal import Decimal
 
+from django.conf import settings
 from django.db import connection
 from django.utils.translation import gettext as _
 
@@ -13,10 +14,12 @@ from bpm.tenants.scope import tenant_scope
 
 # The ORM cannot add to a row that it may have to insert, and give the sums, in one statement.
 _CHARGE = (
-    f"INSERT INTO {Usage._meta.db_table} AS u (tenant_id, month, calls, tokens, cost) "  # noqa: S608
-    "VALUES (%s, %s, 1, %s, %s) ON CONFLICT (tenant_id, month) DO UPDATE "
-    "SET calls = u.calls + 1, tokens = u.tokens + excluded.tokens, cost = u.cost + excluded.cost "
-    "RETURNING tokens, cost"
+    f"INSERT INTO {Usage._meta.db_table} AS u "  # noqa: S608
+    "(tenant_id, month, calls, tokens, server_tokens, cost) "
+    "VALUES (%s, %s, 1, %s, %s, %s) ON CONFLICT (tenant_id, month) DO UPDATE "
+    "SET calls = u.calls + 1, tokens = u.tokens + excluded.tokens, cost = u.cost + excluded.cost, "
+    "server_tokens = u.server_tokens + excluded.server_tokens "
+    "RETURNING tokens, server_tokens, cost"
 )
 # The checkpoint that follows a call waits for the disk, and so makes this durable too.
 _WITHOUT_WAITING = ", set_config('synchronous_commit', 'off', true)"
@@ -27,12 +30,21 @@ class Meter:
 
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
+        self._share = settings.OODER_MODEL_TOKENS_PER_TENANT if endpoint.is_servers else None
         with tenant_scope(endpoint.tenant_id):
             self._budget = Budget.objects.first()
-            used = self._budget and Usage.objects.filter(month=_this_month()).first()
-        self._tokens, self._cost = (used.tokens, used.cost) if used else (0, Decimal())
+            rows = Usage.objects.filter(month=_this_month())
+            is_limited = self._budget or self._share is not None
+            used = is_limited and rows.values_list("tokens", "server_tokens", "cost").first()
+        self._tokens, self._server_tokens, self._cost = used or (0, 0, Decimal())
 
     def check(self) -> None:
+        if self._share is not None and self._server_tokens >= self._share:
+            message = _(
+                "This month's share of the server's AI model is used up. An admin can add one "
+                "under “Model connections”, or ask whoever runs this server for more."
+            )
+            raise ModelError(Cause.BUDGET, message)
         if not (budget := self._budget):
             return
         if budget.cost is not None and self._endpoint.prices is None:
@@ -49,11 +61,13 @@ class Meter:
 
     def charge(self, tokens_in: int, tokens_out: int) -> None:
         cost = self._endpoint.cost(tokens_in, tokens_out) or Decimal()
-        values = (self._endpoint.tenant_id, _this_month(), tokens_in + tokens_out, cost)
+        tokens = tokens_in + tokens_out
+        servers = tokens if self._endpoint.is_servers else 0
+        values = (self._endpoint.tenant_id, _this_month(), tokens, servers, cost)
         alone = connection.vendor == "postgresql" and not connection.in_atomic_block
         with connection.cursor() as cursor:
             cursor.execute(_CHARGE + _WITHOUT_WAITING * alone, values)
-            self._tokens, total = cursor.fetchall()[0][:2]
+            self._tokens, self._server_tokens, total = cursor.fetchall()[0][:3]
         self._cost = Decimal(str(total))
 
 

@@ -1,4 +1,4 @@
-"""Calls to a model: through the outgoing guard, and within the tenant's budget.
+"""Calls to a model, within the tenant's budget. A tenant's address passes the outgoing guard.
 
 Import this where it is used: openai takes most of a second to load. Calls go through the
 client's `post`, because its typed methods spend more on converting messages than a whole tool
@@ -36,7 +36,7 @@ class Model:
     def __init__(self, endpoint: Endpoint, retries: int = 0) -> None:
         """`retries` wait in this thread, so they are for callers that cannot come back later."""
         self.endpoint = endpoint
-        self._client = _client(endpoint.base_url, endpoint.key, retries)
+        self._client = _client(endpoint, retries)
         self._meter = Meter(endpoint)
 
     def chat(self, request: Variables, reply: Reply, hear: Hear | None = None) -> None:
@@ -105,7 +105,7 @@ class _Embeddings(msgspec.Struct):
 
 def embed(endpoint: Endpoint, texts: Sequence[str]) -> list[list[float]]:
     """A vector for each text, in their order. Raises ModelError."""
-    client, meter = _client(endpoint.base_url, endpoint.key, EMBEDDING_RETRIES), Meter(endpoint)
+    client, meter = _client(endpoint, EMBEDDING_RETRIES), Meter(endpoint)
     vectors: list[list[float]] = []
     for start in range(0, len(texts), EMBEDDING_BATCH):
         batch = list(texts[start : start + EMBEDDING_BATCH])
@@ -122,13 +122,13 @@ def embed(endpoint: Endpoint, texts: Sequence[str]) -> list[list[float]]:
 
 
 @lru_cache(maxsize=256)
-def _client(base_url: str, key: str, retries: int) -> openai.OpenAI:
+def _client(endpoint: Endpoint, retries: int) -> openai.OpenAI:
     client = openai.OpenAI(
-        base_url=base_url,
-        api_key=key or "none",  # A local server needs none; the client does.
+        base_url=endpoint.base_url,
+        api_key=endpoint.key or "none",  # A local server needs none; the client does.
         timeout=httpx2.Timeout(SILENCE_SECONDS, connect=outgoing.CONNECT_SECONDS),
         max_retries=retries,
-        http_client=_http(),
+        http_client=_http(trusted=endpoint.is_servers),
     )
     # It fills these in from the server's environment, which is not for a tenant's host to see.
     client.organization = client.project = client.admin_api_key = None

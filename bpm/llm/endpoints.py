@@ -29,6 +29,10 @@ class Endpoint:
     prices: tuple[Decimal, Decimal] | None
     """Of input and of output."""
 
+    @property
+    def is_servers(self) -> bool:
+        return not self.connection
+
     def cost(self, tokens_in: int, tokens_out: int) -> Decimal | None:
         if self.prices is None:
             return None
@@ -37,14 +41,11 @@ class Endpoint:
 
 def resolve(tenant_id: int, model: str | None = None) -> Endpoint:
     """`model` is a connection's name or model, or else another model at the default server."""
-    rows = _connections(tenant_id)
-    named = [row for row in rows if row.name == model] + [row for row in rows if row.model == model]
-    usual = [row for row in rows if row.is_default or len(rows) == 1]
-    if row := next(iter(named + usual), None):
+    if row := connection_for(tenant_id, model):
         endpoint = _of_row(row, row.model, row.input_price, row.output_price)
     else:
         endpoint = _of_server(tenant_id, settings.OODER_MODEL, settings.OODER_MODEL_PRICES)
-    if model and not named and model != endpoint.model:
+    if model and model not in (endpoint.connection, endpoint.model):
         endpoint = replace(endpoint, model=model, prices=None)
     if not (endpoint.model and (row or _server_has_one())):
         message = _(
@@ -53,6 +54,13 @@ def resolve(tenant_id: int, model: str | None = None) -> Endpoint:
         )
         raise ModelError(Cause.NOT_SET_UP, message)
     return endpoint
+
+
+def connection_for(tenant_id: int, model: str | None) -> ModelConnection | None:
+    rows = _connections(tenant_id)
+    named = [row for row in rows if row.name == model] + [row for row in rows if row.model == model]
+    usual = [row for row in rows if row.is_default or len(rows) == 1]
+    return next(iter(named + usual), None)
 
 
 def embedder(tenant_id: int) -> Endpoint | None:

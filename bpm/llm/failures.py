@@ -71,7 +71,7 @@ def _by_status(error: openai.APIStatusError, endpoint: Endpoint) -> ModelError:
 
 def _setting(endpoint: Endpoint, variable: str) -> dict[str, str]:
     own = _("the model connection “%(name)s”") % {"name": endpoint.connection}
-    return {"setting": own if endpoint.connection else variable}
+    return {"setting": variable if endpoint.is_servers else own}
 
 
 def _retry_after(header: str) -> float:

@@ -92,6 +92,7 @@ class Usage(TenantOwned):
     """Its first day, in UTC."""
     calls = models.PositiveBigIntegerField(_("calls"))
     tokens = models.PositiveBigIntegerField(_("tokens"))
+    server_tokens = models.PositiveBigIntegerField(_("tokens of the server's model"), default=0)
     cost = models.DecimalField(_("cost"), max_digits=24, decimal_places=10)
 
     class Meta:

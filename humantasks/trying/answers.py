@@ -66,13 +66,17 @@ def fail(run: Run, visit: Visit, trigger: Trigger) -> None:
 
 
 def report(run: Run, visit: Visit, answer: Answer | None, unknowns: Unknowns) -> None:
-    """End a step that waits for work, an event or a called process."""
+    """End a step that waits for work, an agent, an event or a called process."""
     node, given = run.node(visit), answer or Answer()
     is_wait = node.type is ActivityType.AGENT_EVENT
     has_no_output = node.config.publish or node.config.event_type is EventType.TIMER
     output = None if has_no_output else given.output
     visit.call, visit.escalation = 0, None
     run.release(visit)
+    if node.choices:
+        visit.route = given.route
+        if visit.index is not None:
+            run.live[visit.scope].route = given.route
     if node.config.hand_over:
         nesting.child_started(run, visit, "")
         return

@@ -105,17 +105,22 @@ class _Trial:
         return self.answers[visit.number]
 
     def _act(self, visit: Visit, run: Run) -> None:
-        node, answer = run.node(visit), self._answer(visit)
+        answer = self._answer(visit)
         if visit.escalation:
             self._get_past(run, visit, visit.escalation)
         elif answer and answer.trigger and answer.trigger in answers.MISHAPS:
             answers.fail(run, visit, answer.trigger)
-        elif not visit.tasks:
-            answers.report(run, visit, answer, self.unknowns)
-        elif node.choices and not self._chosen(visit, [*node.choices]) and not _rejects(answer):
-            self.stops[visit.number] = Stop(node, needs=[Need(node.id)], ways=[*node.choices])
         else:
+            self._end(run, visit)
+
+    def _end(self, run: Run, visit: Visit) -> None:
+        node, answer = run.node(visit), self._answer(visit)
+        if node.choices and not self._chosen(visit, [*node.choices]) and not _rejects(answer):
+            self.stops[visit.number] = Stop(node, needs=[Need(node.id)], ways=[*node.choices])
+        elif visit.tasks and not visit.escalation:
             answers.sign(run, visit, answer or Answer(), self.unknowns)
+        else:
+            answers.report(run, visit, answer, self.unknowns)
 
     def _chosen(self, visit: Visit, ways: list[Edge]) -> Edge | None:
         answer = self._answer(visit)
@@ -124,7 +129,7 @@ class _Trial:
     def _get_past(self, run: Run, visit: Visit, stopped: Escalation) -> None:
         """A guard has stopped it. It goes on if it only lacks what the route does not need."""
         node, unknowns = run.node(visit), self.unknowns
-        sources = read_at(node, visit, stopped.stage)
+        sources = read_at(run.graph, node, visit, stopped.stage)
         in_doubt = stopped.reason is Reason.EXPRESSION_ERROR
         if not (needs := unknowns.behind(run, visit, sources) if in_doubt else set()):
             self.stops[visit.number] = Stop(node, stopped.message)
@@ -147,7 +152,7 @@ class _Trial:
             node.config = node.config.model_copy(update={"outputs": {}})  # The graph is our own.
             interventions.retry(run, visit, stopped)
         else:
-            answers.report(run, visit, self._answer(visit), unknowns)
+            self._end(run, visit)
 
     def _assign(self, run: Run, visit: Visit) -> None:
         unknowns, names = self.unknowns, dict(run.names(visit))

@@ -8,14 +8,15 @@ import ast
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from bpm.kernel.agents import settings_of
 from bpm.kernel.errors import ExpressionError
 from bpm.kernel.expressions import evaluate, references, template_expressions
-from bpm.kernel.graph import Node
+from bpm.kernel.graph import Graph, Node
 from bpm.kernel.reads import expressions_in
 from bpm.kernel.run import Run
 from bpm.kernel.state import Stage, Visit
 from bpm.kernel.values import Variables
-from bpm.kernel.vocabulary import Trigger
+from bpm.kernel.vocabulary import ActivityType, Trigger
 
 
 class Need(NamedTuple):
@@ -100,7 +101,7 @@ class Unknowns:
         return lacking
 
 
-def read_at(node: Node, visit: Visit, stage: Stage) -> list[str]:
+def read_at(graph: Graph, node: Node, visit: Visit, stage: Stage) -> list[str]:
     """The expressions that can stop a visit at this stage."""
     if stage is Stage.OUTPUTS:
         return list(node.config.outputs.values())
@@ -109,6 +110,9 @@ def read_at(node: Node, visit: Visit, stage: Stage) -> list[str]:
         return conditions
     sources = [source for _, source in expressions_in(node.config)]
     sources += template_expressions(node.config.at or "")
+    if node.type is ActivityType.LLM_AGENT:
+        for text in (node.config.prompt, settings_of(node.config, graph.definition).system):
+            sources += template_expressions(text or "")
     sources += [node.assignee.expression] if node.assignee and node.assignee.expression else []
     return sources + (conditions if node.edges(Trigger.EVENT) else [])
 

@@ -220,3 +220,11 @@ def test_each_item_has_a_conversation_of_its_own(run, model):
         case.operate("ann", comment=case.seen().open_tasks[0].question.text * 2)
     results = [output["result"] for output in case.seen().variables["all"]]
     assert [(text[:2], text[-6:-2]) for text in results] == [("Al", "AlAl"), ("Bo", "BoBo")]
+
+
+@pytest.mark.parametrize(("name", "prompt"), [("modelName", "input"), ("modelId", "message")])
+def test_the_aliases_are_read_on_a_step_and_on_its_process(run, model, name, prompt):
+    own = activity("LLM_AGENT", **{name: "own", prompt: "First"})
+    run(flow("start>ask>then>end", ask=own, then=agent()) | {"llm": {name: "shared"}})
+    assert [call["model"] for call in model.calls] == ["own", "shared"]
+    assert "First" in model.heard(0)

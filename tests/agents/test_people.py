@@ -2,7 +2,8 @@
 
 import pytest
 
-from bpm.kernel.errors import Forbidden, Invalid
+from bpm.agents.calling import Toolkit
+from bpm.kernel.errors import Forbidden, Invalid, WorkFailed
 from bpm.llm.client import Model
 from bpm.runtime.jobs.running import run_due_jobs
 from bpm.runtime.models import Job
@@ -10,7 +11,7 @@ from bpm.tenants.scope import tenant_scope
 from ooder.api import Actor
 from tests.agents.skills import agent, alone, paid
 from tests.flows import edge, flow, human
-from tests.scripted_model import calls
+from tests.scripted_model import Streamed, calls
 
 GUARDED = [{"skill": "agent_pay", "needsApproval": True}]
 PAY = calls("agent_pay", to="Zed", amount=5)
@@ -96,3 +97,37 @@ def test_what_is_hidden_from_bob_does_not_reach_him_through_the_agent(run, model
     assert case.seen("bob").open_tasks[0].question is None
     with pytest.raises(Forbidden, match="hidden"):
         case.operate("bob", decision="approve")
+
+
+def test_a_route_chosen_beside_a_refused_call_is_not_the_last_word(run, model):
+    route = {"index": 1, "function": {"name": "routeTo", "arguments": '{"activityId": "book"}'}}
+    both = Streamed([*PAY.deltas, {"tool_calls": [route]}], "tool_calls")
+    model.will(both, calls("routeTo", activityId="fix"))
+    ask = agent(tools=GUARDED, assignee={"users": ["bob"]})
+    case = run(
+        flow("start>ask>book>end", "ask>fix>end", ask=ask, book=human("dan"), fix=human("dan"))
+    )
+    case.operate("bob", decision="reject")
+    assert (paid, case.seen().open_tasks[0].activity_id) == ([], "fix")
+
+
+def test_mending_something_else_does_not_repeat_an_interrupted_tool(
+    run, model, monkeypatch, settings
+):
+    def pay_and_break_off(self, *arguments):
+        monkeypatch.undo()
+        self._perform(*arguments)
+        raise WorkFailed("The worker was lost.")
+
+    model.will(PAY, "Paid")
+    monkeypatch.setattr(Toolkit, "_perform", pay_and_break_off)
+    case = run(alone(tools=["agent_pay"]))
+    settings.OODER_MODEL = ""
+    case.wait(2)
+    assert "No AI model is set up" in case.stop[1]
+    settings.OODER_MODEL = "small"
+    case.operate("root", "INTERVENE_EXCEPTION")
+    assert len(paid) == 1
+    assert "Check whether it took effect" in case.stop[1]
+    case.operate("root", "INTERVENE_EXCEPTION")
+    assert (len(paid), case.seen().status) == (2, "COMPLETED")

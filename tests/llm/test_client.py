@@ -59,12 +59,27 @@ def test_a_tenants_host_gets_nothing_of_the_servers(acme, rival, model, monkeypa
     assert [call["model"] for call in model.calls] == ["own"]
 
 
-def test_a_private_address_must_be_allowed(acme, model, settings):
-    connect(acme, model.url)
+def test_the_servers_own_address_needs_no_allowance_and_gives_none(acme, rival, model, settings):
+    connect(acme, model.url, secret=Secret.of(settings.OPENAI_API_KEY))
     settings.OODER_ALLOW_HOSTS = []
+    assert ask(rival) == "Fine"
     with pytest.raises(ModelError, match="OODER_ALLOW_HOSTS"):
         ask(acme)
-    assert not model.calls
+    assert len(model.calls) == 1
+
+
+def test_each_tenant_has_a_share_of_the_servers_key(acme, rival, model, settings):
+    settings.OODER_MODEL_TOKENS_PER_TENANT, settings.OODER_EMBEDDING_MODEL = 200, "vectors"
+    own = connect(acme, model.url)
+    ask(acme), ask(acme), ask(acme)
+    with tenant_scope(acme.id):
+        own.delete()
+    ask(acme), ask(acme, "another")
+    for call in (lambda: ask(acme), lambda: embed(embedder(acme.id), ["tea"])):
+        with pytest.raises(ModelError, match="share of the server's"):
+            call()
+    connect(acme, model.url)
+    assert ask(acme) == ask(rival) == "Fine"
 
 
 @pytest.mark.parametrize("limit", [{"tokens": 200}, {"cost": Decimal("0.02")}])

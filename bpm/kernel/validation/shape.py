@@ -37,6 +37,7 @@ def read_shape(document: object, review: Review) -> Definition:
         raise Invalid("A definition is an object of fields, not %(it)s.", it=describe(document))
     check_limits(document)
     fields = clean(document, "The definition")
+    _resolve_aliases(fields.get("llm"))
     place = Place("")
     lanes = [_lane(*entry, review) for entry in _entries(fields, "swimLanes", place, review)]
     parts = {"swimLanes": lanes, **_graph(fields, place, review)}
@@ -119,12 +120,17 @@ def modernise(fields: dict[str, Json]) -> dict[str, Json]:
     if isinstance(config := fields.setdefault("config", {}), dict):
         if written == "SCHEDULED_TRIGGER":
             config.setdefault("eventType", "timer")
-        for alias, name in _ALIASES.items() if successor["activityType"] == "LLM_AGENT" else ():
-            if alias in config and name not in config:
-                config[name] = config.pop(alias)
+        is_agent = successor["activityType"] == "LLM_AGENT"
+        _resolve_aliases(config if is_agent else config.get("agent"))
         if "taskMode" in config and "taskMode" not in fields:
             fields["taskMode"] = config.pop("taskMode")
     return fields
+
+
+def _resolve_aliases(agent: Json) -> None:
+    for alias, name in _ALIASES.items() if isinstance(agent, dict) else ():
+        if alias in agent and name not in agent:
+            agent[name] = agent.pop(alias)
 
 
 def _activity(fields: dict[str, Json], unnamed: Place, graph: Graph, review: Review) -> Activity:

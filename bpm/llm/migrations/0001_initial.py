@@ -196,6 +196,12 @@ class Migration(migrations.Migration):
                 ("calls", models.PositiveBigIntegerField(verbose_name="calls")),
                 ("tokens", models.PositiveBigIntegerField(verbose_name="tokens")),
                 (
+                    "server_tokens",
+                    models.PositiveBigIntegerField(
+                        default=0, verbose_name="tokens of the server's model"
+                    ),
+                ),
+                (
                     "cost",
                     models.DecimalField(decimal_places=10, max_digits=24, verbose_name="cost"),
                 ),
