@@ -16,6 +16,8 @@ class Streamed:
     deltas: list
     finish: str | None = "stop"
     """None ends the stream before the answer is whole."""
+    held: threading.Event | None = None
+    """The stream falls silent after its deltas, until this is set."""
 
 
 @dataclass
@@ -76,7 +78,11 @@ class _Handler(BaseHTTPRequestHandler):
                 headers = {"Content-Type": "application/json", **answer.headers}
                 self._send(answer.code, headers, json.dumps(answer.body))
             else:
-                self._send(200, {"Content-Type": "text/event-stream"}, _frames(answer))
+                frames, count = _frames(answer), len(answer.deltas)
+                self._send(200, {"Content-Type": "text/event-stream"}, "".join(frames[:count]))
+                if answer.held:
+                    answer.held.wait(60)
+                self.wfile.write("".join(frames[count:]).encode())
 
     def _send(self, code, headers, text):
         self.send_response(code)
@@ -95,7 +101,7 @@ def _frames(answer):
         chunks += [{"choices": [{"index": 0, "delta": {}, "finish_reason": answer.finish}]}]
         chunks += [{"choices": [], "usage": USAGE}]
     lines = [*map(json.dumps, chunks), *["[DONE]"] * bool(answer.finish)]
-    return "".join(f"data: {line}\n\n" for line in lines)
+    return [f"data: {line}\n\n" for line in lines]
 
 
 @contextmanager
