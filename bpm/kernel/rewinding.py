@@ -159,7 +159,7 @@ class _Rewind:
         if direct and visit.number in self.restarts and len(arrivals) == len(visit.arrivals):
             again = run.open(node, visit.scope, visit.arrivals)
             again.index, again.cuts = visit.index, self.kept_cuts if visit is self.to else ()
-            arrivals = []
+            again.aside, arrivals = visit.aside, []
         for cut in self._undone_cuts(visit):
             arrivals += [arrival for arrival in cut.arrivals if self._stands(arrival.source)]
         run.hand_back(arrivals, visit.scope)

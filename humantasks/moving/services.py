@@ -59,6 +59,10 @@ class Mover:
         self._command(instance_id, by, run)
 
     def _command(self, instance_id: UUID, by: str, run: Run) -> None:
+        if self.old.graph.human_policy:
+            raise Conflict(
+                "A scene group stays on the version that its process was published with."
+            )
         renamed = {name: node.id for name, node in self.plan.nodes.items() if name != node.id}
         versions = {"fromVersion": self.old.number, "toVersion": self.new.number}
         run.emit("flow_migrated", {"by": by, **versions, "mapping": renamed})

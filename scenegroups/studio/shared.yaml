@@ -65,7 +65,7 @@ shared:
     - &open
       <<: *begin
       name: Open the draft
-      config: {inputs: {document: document, draft: draft, file: "default(file, null)"}}
+      config: &opening {inputs: {document: document, draft: draft, file: "default(file, null)"}}
     - &compare
       <<: *skill
       activityId: compare

@@ -24,7 +24,8 @@ def named(events, name):
 
 
 def test_the_catalogue_the_code_and_the_manual_name_the_same_events():
-    sources = [*ROOT.glob("bpm/**/*.py"), *ROOT.glob("humantasks/**/*.py")]
+    packages = ("bpm", "humantasks", "scenegroups")
+    sources = [source for package in packages for source in ROOT.glob(f"{package}/**/*.py")]
     call = re.compile(r'(?:\.emit\(|\.record\(|insert\(0, \(|events\.append\(\()\s*"(\w+)"')
     emitted = {name for source in sources for name in call.findall(source.read_text())}
     rows = re.findall(r"^\| (`\w.*?) \|", (ROOT / "docs/events.md").read_text(), re.MULTILINE)

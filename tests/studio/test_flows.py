@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 
 import time_machine
 
-from bpm.definitions import library
+from bpm.definitions import exchange, library
 from bpm.definitions.versions import latest
 from bpm.knowledge import services as knowledge
 from bpm.llm.models import ModelConnection
@@ -61,9 +61,8 @@ def test_a_first_draft_that_deadlocks_is_repaired(studio, model):
     model.will(trip("AND_JOIN"), trip())
     result = studio.run("bpm-scene", "Trips over 1000 go to finance")
     assert (result["draft"], result["faults"]) == ("trip", [])
-    assert (
-        "AND_JOIN" in json.loads(model.heard(1)[model.heard(1).index('{"faults"') :])["faults"][0]
-    )
+    assert len(model.calls) == 2
+    assert '"faults":["activity `end`' in model.heard()
     Actor("acme", "root").publish(studio.draft("trip"))
     [task] = Actor("acme", "ann").start("trip", {"cost": 5}).open_tasks
     assert Actor("acme", "bob").operate(task.id, "SEND", decision="approve").outcome == "approved"
@@ -288,16 +287,21 @@ def test_a_pipeline_says_why_it_stopped(studio, model):
 
 def test_days_off_fill_in_the_leave_form_and_start_nothing(studio, model):
     leave = library.read("leave")
-    Actor("acme", "root").publish(
-        json.loads(json.dumps(leave, default=float).replace('"role": "hr"', '"role": "finance"'))
-    )
+    exchange.create_missing_roles(studio.company.caller("root"), leave)
+    Actor("acme", "root").publish(leave)
     with tenant_scope(studio.company.id):
         Membership.objects.filter(username="ann").update(time_zone="Asia/Shanghai")
     said = {"days": 3, "firstDay": "2031-01-06", "lastDay": "Wednesday", "approved": True}
-    model.will({"flow": "bpm-scene"}, {"flow": "leave", "variables": said})
+    model.will(
+        calls("plan", steps=[{"goal": "Read the form", "tool": "read_form"}]),
+        calls("read_form", flow="leave"),
+        {"flow": "bpm-scene"},
+        {"flow": "leave", "variables": said},
+    )
     with time_machine.travel(datetime(2031, 1, 3, 20, tzinfo=UTC)):
         result = studio.run("intent-dispatch", "Three days off from Monday", by="ann", mode="work")
     assert "Today is Saturday 2031-01-04" in model.heard()
+    assert "Half days count as 0.5" in model.heard()
     kept = {"days": 3, "firstDay": "2031-01-06"}
     assert result["prefill"] == {"processDefId": "leave", "variables": kept}
     assert (studio.seen.children, Actor("acme", "bob").tasks()) == ([], [])

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from bpm.definitions import availability
 from bpm.definitions.models import Process
-from bpm.definitions.pages.frame import back_to, show
+from bpm.definitions.pages.frame import back_to, reporting, show
 from bpm.tenants.access import CallerRequest
 from bpm.tenants.models import Department, Membership, Role
 
@@ -64,8 +64,9 @@ def starters(request: CallerRequest, pk: int) -> HttpResponse:
 def retire(request: CallerRequest, pk: int) -> HttpResponse:
     process = get_object_or_404(Process, pk=pk)
     if request.method == "POST":
-        availability.set_retired(request.caller, process, retired=True)
-        messages.success(request, _("“%s” is retired.") % process)
+        with reporting(request, _("“%s” was left as it is.") % process):
+            availability.set_retired(request.caller, process, retired=True)
+            messages.success(request, _("“%s” is retired.") % process)
         return back_to(process)
     return show(
         request,

@@ -5,8 +5,8 @@ classification: architect
 roundType: first
 workMode: architect
 activities:
-  - {<<: *start, config: {outputs: {keep: false}}}
-  - *open
+  - *start
+  - {<<: *open, config: {<<: *opening, outputs: {keep: false}}}
   - *compare
   - <<: *question
     activityId: review

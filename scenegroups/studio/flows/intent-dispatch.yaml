@@ -12,15 +12,18 @@ activities:
     name: See what is open to you
     skillId: studio.choices
     config: {inputs: {message: message, mode: mode, file: "default(file, null)"}}
-  - <<: *agent
-    activityId: choose
+  - activityId: choose
+    activityType: LLM_AGENT
+    llmMode: PROGRESSIVE
     name: Understand the message
     config:
       prompt: >-
         Today is {{ today }}. Give as `flow` the key of the choice that the message asks for. If it
-        has fields, give as `variables` those that the message tells, with dates as YYYY-MM-DD, and
-        invent none. If no choice fits, leave `flow` empty and say in `reply` what you can do.
+        has a form, read that, and give as `variables` the fields that the message tells, with dates
+        as YYYY-MM-DD. Invent none. If no choice fits, leave `flow` empty and say in `reply` what you can do.
       inputs: {message: message, choices: choices, openDraft: draft, hasFile: "default(file, '') != ''"}
+      tools: [{skill: studio.form, name: read_form}]
+      maxSteps: 8
       outputSchema:
         type: object
         required: [flow]

@@ -30,7 +30,10 @@ activities:
       checks:
         Cite only the sources of the passages, as they are written.: >-
           all(cited in [passage.source for passage in passages] for cited in output.result.sources)
-      outputs: {opinion: "output.result.opinion + '\\nSources: ' + join(output.result.sources, '; ')"}
+      outputs:
+        opinion: "output.result.opinion + '\\nSources: ' + join(output.result.sources, '; ')"
+        reply: "''"  # Or a requester could put words in the studio's mouth for the signers.
+        notes: "''"
   - activityId: sign
     name: Sign the opinion
     activityType: HUMAN

@@ -5,8 +5,8 @@ classification: all
 roundType: multi
 workMode: architect
 activities:
-  - {<<: *start, config: {outputs: {repairs: 0}}}
-  - *open
+  - *start
+  - {<<: *open, config: {<<: *opening, outputs: {repairs: 0}}}
   - {<<: *skill, activityId: check, name: Validate and try it, skillId: studio.check, config: {inputs: {document: document}}}
   - <<: *agent
     activityId: repair

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.utils import timezone, translation
 
 from bpm.executors.base import Attempt
-from bpm.kernel.errors import Refusal
+from bpm.kernel.errors import Refusal, WorkFailed
 from bpm.kernel.values import Variables
 from bpm.runtime import writer
 from bpm.skills import skill
@@ -36,6 +36,16 @@ def acting(attempt: Attempt) -> Iterator[SeenInstance]:
             yield SeenInstance(caller, head)
 
 
+@contextmanager
+def acting_as_tool(attempt: Attempt) -> Iterator[SeenInstance]:
+    """The model is told of a refusal."""
+    try:
+        with acting(attempt) as request:
+            yield request
+    except Refusal as refusal:
+        raise WorkFailed(str(refusal)) from None
+
+
 def step(name: str) -> Callable[[Step], Step]:
     """Register `studio.NAME`. A refusal becomes `faults`, since trying again would not help."""
 
@@ -58,6 +68,13 @@ def attached(request: SeenInstance, file: str) -> tuple[str, bytes]:
     attachment = attachments.read(request, file)
     with attachment.content.open() as content:
         return attachment.name, content.read()
+
+
+def announce(request: SeenInstance, kind: str, **details: str) -> None:
+    """Tell those who follow the flow's events of what it has made."""
+    data: Variables = {"artifactType": kind, "artifactData": details}
+    head = request.head
+    writer.execute(head.tenant_id, head.id, lambda run: run.emit("flow_artifact", data))
 
 
 def lines(*parts: str) -> str:

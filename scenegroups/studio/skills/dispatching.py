@@ -4,13 +4,15 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from bpm.definitions import versions
+from bpm.executors.base import Attempt
 from bpm.kernel.graph import Graph
 from bpm.kernel.schema.mentions import files_in
 from bpm.kernel.values import Variables
+from bpm.skills import skill
 from humantasks.attachments import services as attachments
 from humantasks.seen import SeenInstance
 from scenegroups.studio.catalogue import FLOWS, FOR_EVERYONE, SCENES
-from scenegroups.studio.skills.acting import step
+from scenegroups.studio.skills.acting import acting_as_tool, announce, step
 from scenegroups.studio.skills.diagnosing import REQUEST_ID
 from scenegroups.studio.tables.reading import CREATE_TABLE, SUFFIXES
 
@@ -24,8 +26,8 @@ def choices(request: SeenInstance, message: str, mode: str, file: str | None = N
     for version in versions.open_to(caller.directory, caller.person):
         name, definition = version.process_def_id, version.graph.definition
         if name in scenes or name not in FLOWS:
-            form = {} if name in FLOWS else {"fields": _fields(version.graph)}
-            offered[name] = {"name": definition.name, "does": definition.description, **form}
+            offered[name] = {"name": definition.name, "does": definition.description}
+            offered[name]["hasForm"] = name not in FLOWS
     is_table = file and attachments.read(request, file).name.lower().endswith(SUFFIXES)
     plain = ""
     if CREATE_TABLE.search(message) or (is_table and mode == "build"):
@@ -38,6 +40,14 @@ def choices(request: SeenInstance, message: str, mode: str, file: str | None = N
         "flow": plain if plain in offered else "",
         "today": f"{today:%A} {today.isoformat()}",
     }
+
+
+@skill("studio.form")
+def form(flow: str, attempt: Attempt) -> Variables:
+    """Read the fields of a choice's form."""
+    with acting_as_tool(attempt) as request:
+        caller = request.caller
+        return _fields(versions.to_start(caller.directory, flow, caller.person).graph)
 
 
 @step("prefill")
@@ -53,6 +63,7 @@ def prefill(request: SeenInstance, flow: str, values: Variables) -> Variables:
             fits = name in fields and value is not None and not schema.faults(one, only=one)
             if fits and not any(files_in(schema.expanded, one)):
                 kept[name] = value
+    announce(request, "form", processDefId=flow)
     told = _("Here is “%s”, filled in as far as I could. Check it, and send it yourself.")
     return {
         "prefill": {"processDefId": flow, "variables": kept},

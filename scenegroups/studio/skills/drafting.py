@@ -8,16 +8,16 @@ from bpm.definitions.comparing.changes import changes
 from bpm.definitions.drafts import Draft
 from bpm.definitions.models import Process
 from bpm.executors.base import Attempt
-from bpm.kernel.errors import Forbidden, Invalid, NotFound, Refusal, WorkFailed
+from bpm.kernel.errors import Forbidden, Invalid, NotFound
 from bpm.kernel.reading import read_document
-from bpm.kernel.values import Json, Variables
+from bpm.kernel.values import Json, Variables, dumps, loads
 from bpm.llm.models import ModelConnection
 from bpm.skills import skill
 from bpm.tenants.directory import Caller
 from humantasks.seen import SeenInstance
 from scenegroups.studio.catalogue import FLOWS
 from scenegroups.studio.checking import Verdict, judge
-from scenegroups.studio.skills.acting import acting, attached, lines, step
+from scenegroups.studio.skills.acting import acting_as_tool, announce, attached, lines, step
 
 SPARE_MODEL = "fallback"
 
@@ -66,10 +66,12 @@ def compare(request: SeenInstance, document: Variables, draft: str) -> Variables
     before = exchange.document_of(_process(draft), exchange.DRAFT) if draft else {}
     document = _named(document)
     verdict = judge(caller, document)
-    found = changes(before, publishing.well_formed(document), caller.directory)
+    after = loads(dumps(publishing.well_formed(document | {"processDefId": draft or "draft"})))
+    found = changes(before, after, caller.directory)
     told = [f"{one.verb}: {one.subject}. {'; '.join(one.details)}".strip() for one in found]
-    reply = lines(*told or [_("Nothing was changed.")], _in_words(verdict))
-    return {"changed": bool(found), "faults": verdict.faults, "reply": reply}
+    unlisted = _("Nothing was changed.") if before == after else _("Only details were changed.")
+    reply = lines(*told or [unlisted], _in_words(verdict))
+    return {"changed": before != after, "faults": verdict.faults, "reply": reply}
 
 
 @step("save")
@@ -89,6 +91,7 @@ def save(request: SeenInstance, document: Variables, draft: str = "", base: str 
                 caller, document, document["name"], starters_of=original
             )
         saved = Draft.of_process(Process.objects.get(pk=process.pk))
+    announce(request, "draft", processDefId=process.process_def_id)
     told = _("“%s” is saved as a draft. Nothing runs until you publish it.") % process
     diverged = _("Someone changed the original meanwhile, so this is a copy.")
     return {
@@ -102,11 +105,8 @@ def save(request: SeenInstance, document: Variables, draft: str = "", base: str 
 @skill("studio.validate")
 def validate(definition: Variables, attempt: Attempt) -> list[str]:
     """Check a whole process definition and try it out. Gives its faults: none if it is sound."""
-    try:
-        with acting(attempt) as request:
-            return judge(builder(request), _named(definition)).faults
-    except Refusal as refusal:
-        raise WorkFailed(str(refusal)) from None
+    with acting_as_tool(attempt) as request:
+        return judge(builder(request), _named(definition)).faults
 
 
 @skill("studio.template")

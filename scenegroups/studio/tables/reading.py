@@ -31,7 +31,9 @@ def read_table(name: str, content: bytes) -> Table:
     from scenegroups.studio.tables.sql import read_statements
 
     # A chat message has words before its SQL, and perhaps a code fence round it.
-    pieces = sqlparse.split(_FENCE_OR_COMMENT.sub(lambda line: ";" * ("`" in line[1]), text))
+    text = _FENCE_OR_COMMENT.sub(lambda line: ";" * ("`" in line[1]), text)
+    first = CREATE_TABLE.search(text)
+    pieces = sqlparse.split(text[first.start() :]) if first else []
     found = [piece[at.start() :] for piece in pieces if (at := CREATE_TABLE.search(piece))]
     if not found:
         raise Invalid(_("Send a CREATE TABLE statement, or attach a CSV, xlsx or SQL file."))

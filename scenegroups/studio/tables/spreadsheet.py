@@ -21,15 +21,16 @@ _DAY = (
 )
 _CURRENCY = r"(?: ?(?:[$€£¥%元]|usd|eur|gbp|cny) ?)?"
 # A leading zero or a long run of digits is a code or a telephone number.
-_AMOUNT = r"(?!0\d)(?:\d{1,10}|\d{1,3}(?:[,. '’]\d{2,3})+)(?:[.,]\d+)?"
+_AMOUNT = r"(?!0\d)(?:\d{1,10}|\d{1,3}(?:[,. '\u2019]\d{2,3})+)(?:[.,]\d+)?(?:e[-+]\d+)?"
 _KINDS: list[tuple[str, Variables]] = [
     (r"yes|no|y|n|true|false|是|否", {"type": "boolean"}),
     (rf"{_DAY}(?:[ t]0?0:00(?::00)?)?", {"type": "string", "format": "date"}),
     (rf"{_DAY}(?:[ t]\d\d?:\d\d.*)?", {"type": "string", "format": "date-time"}),
-    (rf"[-−+(]?{_CURRENCY}-?{_AMOUNT}{_CURRENCY}[-)]?", {"type": "number"}),
+    (rf"[-\u2212+(]?{_CURRENCY}-?{_AMOUNT}{_CURRENCY}[-)]?", {"type": "number"}),
     (r"[^@\s]+@[^@\s]+", {"type": "string", "format": "email"}),
 ]
-_EMPTY = {"", "-", "–", "—", "n/a", "#n/a", "na", "null"}
+_EMPTY = re.compile(r"[-\u2013—]?|#?n/?a|nan|null|#[a-z/0]+[!?]", re.IGNORECASE)
+_UNIT = re.compile(r"[(\[].*[)\]]|")
 _TOTAL = re.compile(r"(?:grand |sub)?total:?|sum|合计|总计", re.IGNORECASE)
 
 
@@ -41,9 +42,10 @@ def read_spreadsheet(title: str, content: bytes) -> Table:
     # A row with one cell is a note, and a printed list repeats its header.
     rows = [row for row in rows if _filled(row) > (width > 2) and row != header]
     rows = [row for row in rows if not _TOTAL.fullmatch(next(filter(None, row)))]
+    rows = [row for row in rows if not all(map(_UNIT.fullmatch, row))]
     table = Table(title)
     for number, (heading, *cells) in enumerate(zip_longest(header, *rows, fillvalue=""), 1):
-        values = [cell.lower() for cell in cells if cell.lower() not in _EMPTY]
+        values = [cell.lower() for cell in cells if not _EMPTY.fullmatch(cell)]
         if heading and number >= MAX_COLUMNS:
             raise Invalid(_("A table may have at most %(limit)d columns."), limit=MAX_COLUMNS - 1)
         if heading:
