@@ -46,7 +46,8 @@ def test_sql_in_a_message_becomes_a_form_with_line_items():
     [
         "Code,Day,Cost,Paid\n007,2027-01-04,1.2E+03,yes\n012,2027-01-05,3,#REF!\n",
         (
-            "\ufeffTrips;;;\r\n\r\nCode;Day;Cost;Paid\r\n;(day);(EUR);\r\n007;04.01.2027;1.200,50 €;Yes\r\n"
+            "\ufeffTrips;;;\r\n\r\nCode;Day;Cost;Paid\r\n;(day);€;\r\n"
+            "007;04.01.2027;1.200,50 €;Yes\r\n"
             "012;05.01.2027;3;n/a\r\nTotal;;1.203,50;\r\n"
         ),
     ],

@@ -22,7 +22,7 @@ def choices(request: SeenInstance, message: str, mode: str, file: str | None = N
     """`flow` is set where the message leaves no doubt, so that no model is needed."""
     caller = request.caller
     scenes = () if mode == "work" else SCENES if caller.person.is_admin else FOR_EVERYONE
-    offered = {}
+    offered: Variables = {}
     for version in versions.open_to(caller.directory, caller.person):
         name, definition = version.process_def_id, version.graph.definition
         if name in scenes or name not in FLOWS:

@@ -30,7 +30,7 @@ _KINDS: list[tuple[str, Variables]] = [
     (r"[^@\s]+@[^@\s]+", {"type": "string", "format": "email"}),
 ]
 _EMPTY = re.compile(r"[-\u2013—]?|#?n/?a|nan|null|#[a-z/0]+[!?]", re.IGNORECASE)
-_UNIT = re.compile(r"[(\[].*[)\]]|")
+_UNIT = re.compile(r"[(\[].*[)\]]|[^\w\s]?")
 _TOTAL = re.compile(r"(?:grand |sub)?total:?|sum|合计|总计", re.IGNORECASE)
 
 
