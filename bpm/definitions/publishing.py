@@ -20,12 +20,15 @@ from bpm.kernel.validation import Known, Warn, validate
 from bpm.kernel.validation.review import Review
 from bpm.kernel.validation.shape import read_shape
 from bpm.kernel.values import Json, dumps, loads
-from bpm.tenants.directory import Caller, current_directory
+from bpm.tenants.directory import Caller, Directory, current_directory
 from bpm.tenants.models import restamp
 from bpm.tenants.scope import tenant_scope
 
 on_publish: list[Callable[[Published], None]] = []
 """Told of each new version inside its transaction and tenant. One that raises refuses it."""
+
+draft_checks: list[Callable[[Caller, Json], Sequence[Fault]]] = []
+"""Each says what is wrong with a draft, in words for someone who has never seen a document."""
 
 
 def publish(caller: Caller, document: Json, warn: Warn = warnings.warn) -> Published:
@@ -122,12 +125,30 @@ def runnable(caller: Caller, document: Json) -> Json:
 
 
 def faults_of(caller: Caller, document: Json) -> Sequence[Fault]:
-    """What stands in the way of publishing it."""
+    """What stands in the way of publishing a draft."""
+    if faults := [fault for check in draft_checks for fault in check(caller, document)]:
+        return faults
     try:
         runnable(caller, document)
     except Invalid as refusal:
         return refusal.faults or [Fault("", str(refusal))]
     return ()
+
+
+def require_sound(caller: Caller, document: Json) -> None:
+    if faults := faults_of(caller, document):
+        raise Invalid.because(list(faults))
+
+
+def known_to(directory: Directory) -> Known:
+    """What a tenant's documents may name."""
+    return Known(
+        skills=frozenset(skills.registered()),
+        roles=frozenset(directory.roles),
+        users=frozenset(directory.people),
+        processes=frozenset(current_ids(directory)),
+        work_faults=partial(work_faults, tenant_id=directory.tenant_id),
+    )
 
 
 def lock_drafts(caller: Caller) -> None:
@@ -145,14 +166,7 @@ def _quiet(warning: str) -> None:
 def _checked(caller: Caller, document: Json, warn: Warn) -> Json:
     # A caller that is kept must find the process that it published a moment ago.
     directory = current_directory(caller.tenant_id)
-    known = Known(
-        skills=frozenset(skills.registered()),
-        roles=frozenset(directory.roles),
-        users=frozenset(directory.people),
-        processes=frozenset(current_ids(directory)),
-        work_faults=partial(work_faults, tenant_id=caller.tenant_id),
-    )
-    checked = as_document(validate(document, known, warn))
+    checked = as_document(validate(document, known_to(directory), warn))
     for called in sorted(processes_called(checked)):
         if is_retired(directory, called):
             warn(f"“{called}” is retired, so the step that calls it will fail.")

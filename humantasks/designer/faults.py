@@ -1,19 +1,18 @@
 """What keeps a draft from being published, each beside the thing that is to be mended."""
 
 from dataclasses import dataclass, field
-from functools import partial
 
 from django.utils.translation import gettext as _
 
-from bpm import skills
-from bpm.definitions.versions import current_ids
-from bpm.executors.base import work_faults
+from bpm.definitions.publishing import known_to
 from bpm.kernel import deadlocks
 from bpm.kernel.errors import Fault, Invalid
 from bpm.kernel.graph import Graph
 from bpm.kernel.validation import Known, validate
 from bpm.kernel.validation.review import Review
 from bpm.kernel.validation.shape import read_shape
+from bpm.kernel.values import Json
+from bpm.tenants.directory import Caller
 from humantasks.designer import graphs, kinds, offers, variables
 from humantasks.designer.conditions import Condition
 from humantasks.designer.controls import Scene, Value
@@ -32,6 +31,16 @@ class Problem:
     """The names of the steps on the way to a deadlock."""
 
 
+def in_plain_words(caller: Caller, document: Json) -> list[Fault]:
+    """The designer's problems, for the other pages that list a draft's faults."""
+    return [
+        Fault(
+            each.subject, each.text, each.selection.at if each.selection.panel == "step" else None
+        )
+        for each in Check(Scene(caller, document, document)).problems
+    ]
+
+
 class Check:
     def __init__(self, scene: Scene) -> None:
         self.scene, document = scene, scene.document
@@ -46,7 +55,7 @@ class Check:
         self.warnings: list[str] = []
         self.path: list[tuple[str, str]] = []
         try:
-            validate(document, self._known(), self._warn)
+            validate(document, known_to(scene.caller.directory), self._warn)
         except Invalid as refusal:
             self._add(list(refusal.faults))
 
@@ -54,25 +63,18 @@ class Check:
     def notes(self) -> dict[str, str]:
         return {problem.place: problem.text for problem in reversed(self.problems)}
 
-    def _known(self) -> Known:
-        directory = self.scene.caller.directory
-        return Known(
-            skills=frozenset(skills.registered()),
-            roles=frozenset(directory.roles),
-            users=frozenset(directory.people),
-            processes=frozenset(current_ids(directory)),
-            work_faults=partial(work_faults, tenant_id=directory.tenant_id),
-        )
-
     def _warn(self, message: str) -> None:
         self.warnings.append(reword(message, self.labels))
 
     def _unfinished(self) -> list[Problem]:
         """What the engine would run or refuse obscurely, and nobody means."""
+        parts = [found.part for found in self.parts.values()]
+        choices = [part["sourceId"] for part in parts if part.get("default") and "sourceId" in part]
         problems = [
             self._problem(place, _("Say when this route is taken."))
             for place, found in self.parts.items()
-            if "sourceId" in found.part and graphs.lacks_condition(found.graph, found.part)
+            if found.part.get("sourceId") in choices
+            and graphs.lacks_condition(found.graph, found.part)
         ]
         for place, found in self.parts.items():
             source, form = found.part.get("condition"), self.scene.form

@@ -19,6 +19,7 @@ from bpm.kernel.errors import Invalid
 from bpm.kernel.reading import read_document
 from bpm.kernel.values import Json, dumps
 from humantasks.designer.controls import Scene, Value
+from humantasks.designer.long_lists import DropDown, Ticks
 from humantasks.designer.variables import fields_of
 
 Choices = Iterable[tuple[str, StrOrPromise]]
@@ -118,14 +119,13 @@ class Pick(Value):
         is_blank = stored is None or str(stored).lower() == self.usual
         choices, chosen = self.choices(scene, [] if is_blank else [stored])
         blank = [] if self.needed and chosen else [("", self.blank)]
-        return forms.ChoiceField(choices=blank + choices, initial="".join(chosen))
+        return forms.ChoiceField(choices=blank + choices, initial="".join(chosen), widget=DropDown)
 
 
 class PickSeveral(Pick):
     def field(self, scene: Scene, stored: Json) -> forms.Field:
         choices, chosen = self.choices(scene, stored if isinstance(stored, list) else [])
-        widget = forms.CheckboxSelectMultiple({"class": "ticks"})
-        return forms.MultipleChoiceField(choices=choices, initial=chosen, widget=widget)
+        return forms.MultipleChoiceField(choices=choices, initial=chosen, widget=Ticks)
 
     def store(self, scene: Scene, typed: Any) -> Json:
         """Those who were there keep their order, which decides who signs first."""

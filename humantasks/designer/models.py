@@ -1,16 +1,7 @@
 from django.db import models
-from django.utils.translation import gettext_lazy as _
 
 from bpm.definitions.models import Process
 from bpm.tenants.models import TenantOwned
-
-
-class Design(Process):
-    """Gives the designer its own place in the admin."""
-
-    class Meta:
-        proxy = True
-        verbose_name = _("process design")
 
 
 class Snapshot(TenantOwned):

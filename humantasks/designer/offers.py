@@ -3,6 +3,7 @@
 from zoneinfo import available_timezones
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from bpm import skills as registered_skills
 from bpm.definitions import versions
@@ -17,10 +18,13 @@ Offer = list[tuple[str, str]]
 
 
 def step_name(activity: Json) -> str:
-    usual = {"START": _("Start"), "END": _("End")}.get(choice(activity, "activityType"))
+    if name := activity.get("name"):
+        return str(name)
     if graphs.is_gateway(activity):
-        usual = _("Branches part") if activity.get("splitMode") else _("Branches meet")
-    return str(activity.get("name") or usual or in_words(str(activity.get("activityId"))))
+        return _("Branches part") if activity.get("splitMode") else _("Branches meet")
+    usual = {"START": gettext_noop("Start"), "END": gettext_noop("End")}
+    kind = choice(activity, "activityType")
+    return _(usual[kind]) if kind in usual else in_words(str(activity.get("activityId")))
 
 
 def step_names(document: Json) -> dict[str, str]:

@@ -7,7 +7,6 @@ from functools import cached_property
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
 from bpm.definitions import publishing
@@ -17,21 +16,10 @@ from bpm.kernel.errors import Conflict
 from bpm.kernel.validation.shape import check_limits
 from bpm.kernel.values import Json, clean, dumps, loads
 from bpm.tenants.directory import Caller
-from humantasks.designer import edits
-from humantasks.designer.graphs import unused
 from humantasks.designer.models import Snapshot
 
 UNDO_STEPS = 50
 _YAML_COLUMNS = ("variables", "assignee", "config")
-
-
-def create(caller: Caller, name: str) -> Process:
-    with transaction.atomic():
-        publishing.lock_drafts(caller)
-        taken = set(Process.objects.values_list("process_def_id", flat=True))
-        key = unused(slugify(name, allow_unicode=True)[:60] or "process", taken, "-")
-        document = {"processDefId": key, "name": name, **edits.empty_graph("start", "end")}
-        return publishing.import_draft(caller, document)
 
 
 @dataclass

@@ -1,6 +1,5 @@
 """The designer's one page. A GET draws it; a POST presses a button and redirects to it."""
 
-from contextlib import suppress
 from copy import deepcopy
 from functools import partial
 from http import HTTPStatus
@@ -8,7 +7,6 @@ from http import HTTPStatus
 from django.contrib import messages
 from django.http import HttpResponse, HttpResponseBadRequest, HttpResponseRedirect
 from django.shortcuts import get_object_or_404, render
-from django.urls import NoReverseMatch, reverse
 from django.views.decorators.http import require_http_methods
 
 from bpm.definitions.models import Process
@@ -65,8 +63,6 @@ def _page(
         "check": check,
         "own_problems": [each for each in check.problems if each.selection == selected],
     }
-    with suppress(NoReverseMatch):
-        context["try_url"] = reverse("admin:try-process", args=[process.pk])
     if selected.is_of_form:
         step = selected.at if selected.panel == "form" else ""
         context |= {"fields": preview.listing(scene.form), "preview": preview.preview(scene, step)}

@@ -31,9 +31,17 @@ class RefusedSerializer(serializers.Serializer[Any]):
     reason = serializers.CharField()
 
 
+class MissedSerializer(serializers.Serializer[Any]):
+    id = serializers.UUIDField()
+    approvals = serializers.ListField(child=serializers.CharField())
+
+
 class MigratedSerializer(serializers.Serializer[Any]):
     migrated = serializers.ListField(child=serializers.UUIDField())
     refused = RefusedSerializer(many=True)
+    missed = MissedSerializer(
+        many=True, required=False, help_text="From a dry run: new approvals already gone past."
+    )
 
 
 class MigrationsView(TenantView):
@@ -56,4 +64,7 @@ class MigrationsView(TenantView):
             dry_run=given["dryRun"],
         )
         refused = [{"id": pk, "reason": reason} for pk, reason in outcome.refused.items()]
-        return Response({"migrated": outcome.migrated, "refused": refused})
+        answer: dict[str, Any] = {"migrated": outcome.migrated, "refused": refused}
+        if outcome.missed:
+            answer["missed"] = [{"id": pk, "approvals": to} for pk, to in outcome.missed.items()]
+        return Response(answer)

@@ -21,6 +21,7 @@ from bpm.tenants.scope import tenant_scope
 from humantasks.forms.variables import explain
 from humantasks.moving.mapping import StepMapping, faults
 from humantasks.rules import migration
+from humantasks.wording import step_name
 
 BATCH = 200
 
@@ -30,6 +31,8 @@ class Outcome:
     migrated: list[str] = field(default_factory=list)
     refused: dict[str, str] = field(default_factory=dict)
     """The reason, by instance id."""
+    missed: dict[str, list[str]] = field(default_factory=dict)
+    """From a dry run: the names of the new approvals that each has already gone past."""
 
 
 class Mover:
@@ -49,14 +52,16 @@ class Mover:
         command = partial(self._command, instance_id, by)
         writer.move(tenant_id, instance_id, self.old, self.new, command, by)
 
-    def rehearse(self, tenant_id: int, instance_id: UUID, by: str) -> None:
-        """Raises what `move` would. No token moves, so no step is started."""
+    def rehearse(self, tenant_id: int, instance_id: UUID, by: str) -> list[str]:
+        """Raises what `move` would, or names the approvals missed. No step is started."""
         head, directory = writer.read(tenant_id, instance_id)
         if head.ended_at or head.version_id != self.old.id:
             raise Conflict("It has just ended, or been moved by someone else.")
         host = DatabaseHost(head, directory)
         run = Run(self.new.graph, head.state, head.variables, datetime.now(UTC), host)
+        missed = migration.approvals_missed(run, self.plan)
         self._command(instance_id, by, run)
+        return [step_name(node) for node in missed]
 
     def _command(self, instance_id: UUID, by: str, run: Run) -> None:
         renamed = {name: node.id for name, node in self.plan.nodes.items() if name != node.id}
@@ -92,7 +97,8 @@ def migrate(
                 if len(outcome.migrated) + len(outcome.refused) == limit:
                     return outcome
                 try:
-                    act(caller.tenant_id, instance_id, caller.username)
+                    if missed := act(caller.tenant_id, instance_id, caller.username):
+                        outcome.missed[str(instance_id)] = missed
                 except Refusal as refusal:
                     outcome.refused[str(instance_id)] = explain(refusal)
                 else:

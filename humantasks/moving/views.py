@@ -1,5 +1,6 @@
 """The admin's pages: the mapping with its dry run, and the progress of a move."""
 
+from collections import Counter
 from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
@@ -95,7 +96,13 @@ def _dry_run(
     )
     reasons = {UUID(pk): why for pk, why in list(outcome.refused.items())[:MOST_LISTED]}
     moved, left = len(outcome.migrated), len(outcome.refused)
-    return {"moved": moved, "left": left, "done": moved + left, "refused": _named(request, reasons)}
+    return {
+        "moved": moved,
+        "left": left,
+        "done": moved + left,
+        "refused": _named(request, reasons),
+        "missed": Counter(name for each in outcome.missed.values() for name in each).most_common(),
+    }
 
 
 def _named(request: CallerRequest, reasons: dict[UUID, str]) -> list[tuple[SeenInstance, str]]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from bpm.kernel import migrating
 from bpm.kernel.errors import Conflict
+from bpm.kernel.graph import Graph, Node
 from bpm.kernel.run import Run
 from bpm.kernel.state import Visit
 from bpm.kernel.vocabulary import TaskStatus, VisitStatus
@@ -31,6 +32,27 @@ def conceal(run: Run, plan: migrating.Plan, activities: Mapping[int, str]) -> No
         nodes = filter(None, (plan.old.nodes.get(activity), plan.nodes.get(activity)))
         if names := {name for node in nodes for name in node.config.form.hide}:
             concealed[number] = tuple(sorted(names.union(concealed.get(number, ()))))
+
+
+def approvals_missed(run: Run, plan: migrating.Plan) -> list[Node]:
+    """Those that only the new version has behind the instance. Ask before it is moved."""
+    old = plan.old
+    waiting = (a for s in run.state.scopes.values() for each in s.waiting.values() for a in each)
+    places = [old.nodes[visit.activity] for visit in run.live.values()]
+    places += [old.edges[arrival.edge].source for arrival in waiting]
+    known = {plan.nodes.get(node.id) for node in _approvals_behind(old, places)}
+    moved = [plan.nodes[node.id] for node in places if node.id in plan.nodes]
+    return [node for node in _approvals_behind(plan.new, moved) if node not in known]
+
+
+def _approvals_behind(graph: Graph, places: list[Node]) -> list[Node]:
+    return [
+        node
+        for node in graph.nodes.values()
+        if node.is_approval
+        and any(node.precedes(place) for place in places)
+        and not any(place is node or place.precedes(node) for place in places)
+    ]
 
 
 def _ask_anew(run: Run, visit: Visit) -> None:

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from bpm.definitions.drafts import Draft
 from bpm.definitions.models import Process
+from bpm.definitions.publishing import require_sound
 from bpm.diagrams import Mark, Marks, State, draw
 from bpm.kernel.document import Quorum
 from bpm.kernel.errors import Invalid
@@ -32,6 +33,7 @@ def try_process(request: CallerRequest, process_id: int) -> HttpResponse:
     context = site.each_context(request) | {"title": _("Try the draft"), "process": process}
     try:
         document = Draft.of_process(process).document()
+        require_sound(request.caller, document)
         graph = compile_document(request.caller, document)
     except Invalid as refusal:
         context["faults"] = refusal.faults or [refusal]

@@ -26,13 +26,13 @@ class Designer:
         )
 
 
-def test_a_purchase_approval_is_built_by_clicks_and_then_runs(run_demo, window):
+def test_a_purchase_approval_is_built_tried_and_published_by_clicks_and_runs(run_demo, window):
     with run_demo() as demo:
         page = window(demo, "Admin")
         page.goto(f"{demo.url.rstrip('/')}/admin/")
-        page.get_by_role("link", name="Add: Process designs").click()
-        page.get_by_label("Name").fill("Equipment order")
-        page.get_by_role("button", name="Start designing").click()
+        page.get_by_role("link", name="Add: Processes").click()
+        page.get_by_label("Name", exact=True).fill("Equipment order")
+        page.get_by_role("button", name="Create the draft").click()
         carol = Designer(page)
 
         carol.press("Form", "link")
@@ -60,8 +60,9 @@ def test_a_purchase_approval_is_built_by_clicks_and_then_runs(run_demo, window):
         carol.press("Add a step here", "link")
         carol.insert("Approval")
         carol.field("Name").fill("Countersign")
-        carol.choose("Who does it", "People with a role")
-        carol.choose("Role", "Finance")
+        carol.choose("Who does it", "Particular people")
+        for signer in ("Dan Whitfield", "Carol Nakamura"):
+            carol.field(signer).check()
         carol.choose("If there are several people", "Everyone must sign")
         carol.press("Save")
         carol.press("Remove step")
@@ -72,6 +73,16 @@ def test_a_purchase_approval_is_built_by_clicks_and_then_runs(run_demo, window):
         carol.press("Settings", "link")
         carol.field("Title of a request").fill("{{ What for }}")
         carol.press("Save")
+
+        page.get_by_role("link", name="Try it").click()
+        page.get_by_label("Requester").select_option(label="Ann Lindqvist")
+        for price, signers in (("1000", 0), ("1000.01", 1)):
+            page.get_by_label("Price").fill(price)
+            with page.expect_navigation():
+                page.get_by_role("button", name="Show the route").click()
+            expect(page.locator("ol.route")).to_contain_text("Manager")
+            expect(page.locator("ol.route li", has_text="Dan Whitfield")).to_have_count(signers)
+        page.get_by_role("link", name="Back to the designer").click()
         carol.press("Publish")
         expect(carol.panel).to_contain_text("Published as version 1.")
 
@@ -81,8 +92,13 @@ def test_a_purchase_approval_is_built_by_clicks_and_then_runs(run_demo, window):
         ann.get_by_label("What for").fill("A plotter")
         ann.get_by_label("Price").fill("1000.01")
         ann.get_by_role("button", name="Submit request").click()
-        for part, waiting in (("Manager", "Dan Whitfield"), ("Finance", "Waiting for Mei Chen")):
+        for part, then in (
+            ("Manager", "Dan Whitfield"),
+            ("Finance", "Waiting for Carol Nakamura"),
+            ("Admin", "Approved"),
+        ):
             approver = window(demo, part)
             approver.get_by_role("link", name="A plotter").click()
             approver.get_by_role("button", name="Approve", exact=True).click()
-            expect(ann.locator("#summary")).to_contain_text(waiting)
+            expect(ann.locator("#summary")).to_contain_text(then)
+        expect(ann.locator("#summary")).not_to_contain_text("Waiting")

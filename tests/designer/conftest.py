@@ -5,7 +5,7 @@ from bpm.definitions.drafts import Draft
 from bpm.definitions.models import Process
 from bpm.definitions.publishing import import_draft
 from bpm.tenants.scope import tenant_scope
-from humantasks.designer import saving
+from humantasks.designer import edits
 from humantasks.designer.panels import Selection
 
 
@@ -14,7 +14,7 @@ class Admin:
 
     def __init__(self, company, process):
         self.company, self.pk, self.client = company, process.pk, Client()
-        self.url = f"/admin/designer/design/{process.pk}/"
+        self.url = f"/admin/designer/{process.pk}/"
         self.client.force_login(company.account("root"))
         self.open()
 
@@ -60,9 +60,9 @@ class Admin:
 @pytest.fixture
 def design(acme):
     def design(document=None):
-        root = acme.caller("root")
+        blank = {"processDefId": "buy-it", "name": "Buy it", **edits.empty_graph("start", "end")}
         with tenant_scope(acme.id):
-            process = import_draft(root, document) if document else saving.create(root, "Buy it")
+            process = import_draft(acme.caller("root"), document or blank)
         return Admin(acme, process)
 
     return design

@@ -166,7 +166,7 @@ def test_only_this_tenant_and_its_admins(design, acme, rival, client):
     root = design()
     for kind in ("approval", "call"):
         assert "spies" not in root.open(*FIRST).press("insert", kind=kind).page.text.lower()
-    assert "Spies" not in root.client.get("/admin/designer/design/").text
+    assert "Spies" not in root.client.get("/admin/definitions/process/").text
     for account, status in ((rival.account("root"), 404), (acme.account("ann"), 403)):
         client.force_login(account)
         assert client.get(root.url, follow=True).status_code == status
@@ -214,3 +214,29 @@ def test_another_app_adds_a_kind_of_step(design, monkeypatch):
     assert "Send a fax" in root.page.text
     root.press("insert", kind="fax").save({"config.settings.number": "555"})
     assert graphs.step(root.document, "fax").part["config"]["settings"] == {"number": "555"}
+
+
+def test_the_admin_has_one_list_of_processes_and_the_designer_leads_back_to_its_page(design):
+    root = design()
+    assert "/admin/designer/" not in root.client.get("/admin/").text
+    assert f'href="/admin/definitions/process/{root.pk}/"' in root.page.text
+
+
+@pytest.mark.parametrize("kind", ["choice", "call"])
+def test_every_page_finds_the_same_faults_in_the_same_words(design, kind):
+    root = design().open(*FIRST).press("insert", kind=kind)
+    page = f"/admin/definitions/process/{root.pk}/"
+    assert root.problems
+    for url in (page, f"/admin/try/{root.pk}/"):
+        assert [str(fault) for fault in root.client.get(url).context["faults"]] == root.problems
+    seen = {"seen": root.page.context["opened"]}
+    assert "was not published" in root.client.post(f"{page}publish/", seen, follow=True).text
+
+
+def test_long_lists_show_what_is_chosen_and_keep_markup_as_text(design):
+    first, second = approval("bob") | {"name": "<b>Boss"}, approval("dan", distinctFrom=["a"])
+    page = design(flow("start>a>b>end", a=first, b=second)).open("step", "b").page.text
+    assert 'value="a" checked> &lt;b&gt;Boss</label>' in page
+    assert 'value="dan" checked>' in page
+    assert 'value="bob" checked>' not in page
+    assert "<b>Boss" not in page

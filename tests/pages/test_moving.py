@@ -1,6 +1,9 @@
+import re
+
 import pytest
 from django.urls import reverse
 
+from bpm.definitions.models import Process
 from bpm.kernel.graph import Graph
 from bpm.kernel.validation import validate
 from bpm.runtime import journal
@@ -144,3 +147,27 @@ def test_the_page_checks_then_moves_in_the_background(office, rival, client, mon
     assert [office.instance(one).version for one in (*ready, early)] == [1, 2, 2, 1]
     client.force_login(rival.account("root"))
     assert (client.get(url).status_code, client.get(progress).status_code) == (404, 404)
+
+
+@pytest.mark.parametrize(
+    ("path", "missed"),
+    [
+        ("start>boss>audit>cfo>pay>end", ["Audit"]),
+        ("start>boss>pay>cfo>audit>end", ["Pay"]),
+        ("start>boss>cfo>audit>pay>end", []),
+    ],
+)
+def test_a_dry_run_names_the_approvals_that_a_request_has_gone_past(office, client, path, missed):
+    steps = {"boss": approval("bob"), "cfo": approval("dan"), "pay": approval("bob")}
+    office.publish("start>boss>cfo>pay>end", **steps)
+    late, _early = office.start(), office.start()
+    office.press("bob", late, "SEND", 1, decision="approve")
+    office.publish(path, audit=approval("dan"), **steps)
+    outcome = office.actor("root").migrate("buy", 2, dry_run=True)
+    assert outcome.missed == ({office.instance(late).id: missed} if missed else {})
+
+    client.force_login(office.company.account("root"))
+    with tenant_scope(office.company.id):
+        url = reverse("admin:move-requests", args=[Process.objects.get().pk])
+    said = client.post(url, {"versions": "1-2", **{f"step-{s}": s for s in (*steps, "end")}}).text
+    assert re.findall("1 request has already gone past “(.*)”", said) == missed

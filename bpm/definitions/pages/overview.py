@@ -48,7 +48,7 @@ def overview(request: CallerRequest, pk: int) -> HttpResponse:
         diagram=draw(document, Marks(marks)) if outline.steps else "",
         changed=changed,
         fingerprint=Draft.of_process(process).fingerprint,
-        faults=[(f.activity_id and outline.step_name(f.activity_id), f.message) for f in faults],
+        faults=faults,
         missing_roles=[role for role in roles if role not in directory.roles],
         empty_roles=[role for role in roles if directory.roles.get(role) == ()],
         versions=rows,
@@ -63,6 +63,7 @@ def publish(request: CallerRequest, pk: int) -> HttpResponse:
     process = get_object_or_404(Process, pk=pk)
     with reporting(request, _("“%s” was not published.") % process), transaction.atomic():
         _require_seen(request, pk)
+        publishing.require_sound(request.caller, exchange.document_of(process, exchange.DRAFT))
         publish_and_say(request, process)
     return back_to(process)
 

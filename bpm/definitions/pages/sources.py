@@ -7,7 +7,6 @@ from django.contrib import messages
 from django.db import transaction
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.urls import NoReverseMatch
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_http_methods, require_safe
@@ -64,10 +63,7 @@ def new(request: CallerRequest) -> HttpResponse:
             if roles := wanted and exchange.create_missing_roles(caller, document):
                 told = _("New roles, which nobody has yet: %s.")
                 messages.warning(request, told % ", ".join(roles))
-            try:
-                return redirect("admin:designer", process.pk)
-            except NoReverseMatch:
-                return back_to(process)
+            return redirect("admin:designer", process.pk)
     templates = [
         (key, document, sorted(roles_named(document) - caller.directory.roles.keys()))
         for key, document in form.templates.items()

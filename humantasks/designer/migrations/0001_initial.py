@@ -14,17 +14,6 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name="Design",
-            fields=[],
-            options={
-                "verbose_name": "process design",
-                "proxy": True,
-                "indexes": [],
-                "constraints": [],
-            },
-            bases=("definitions.process",),
-        ),
-        migrations.CreateModel(
             name="Snapshot",
             fields=[
                 (
