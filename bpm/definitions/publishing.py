@@ -15,12 +15,13 @@ from bpm.definitions.references import processes_called
 from bpm.definitions.versions import Published, current_ids, is_retired, published
 from bpm.executors.base import work_faults
 from bpm.kernel.errors import Conflict, Fault, Invalid, NotFound
+from bpm.kernel.people import Directory
 from bpm.kernel.reading import as_document
 from bpm.kernel.validation import Known, Warn, validate
 from bpm.kernel.validation.review import Review
 from bpm.kernel.validation.shape import read_shape
 from bpm.kernel.values import Json, dumps, loads
-from bpm.tenants.directory import Caller, Directory, current_directory
+from bpm.tenants.directory import Caller, current_directory
 from bpm.tenants.models import restamp
 from bpm.tenants.scope import tenant_scope
 

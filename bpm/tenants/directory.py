@@ -93,7 +93,7 @@ def _load(tenant_id: int, stamp: int) -> Directory:
 def _acting(manager: str | None, left: Mapping[str, str | None]) -> str | None:
     """Whoever reported to a leaver reports to the nearest manager above who is still here."""
     for _ in left:  # Bounded, in case of a loop.
-        if manager not in left:
+        if manager is None or manager not in left:
             break
         manager = left[manager]
     return manager

@@ -8,8 +8,12 @@ class DesignerConfig(AppConfig):
 
     def ready(self) -> None:
         from bpm.definitions import publishing
-        from humantasks.designer import automatic_kinds, faults, human_kinds, kinds, routing_kinds
+        from bpm.definitions.pages import overview
+        from humantasks.designer import automatic_kinds, human_kinds, kinds, routing_kinds
+        from humantasks.designer.faults import in_plain_words
+        from humantasks.designer.picture import worded
 
-        publishing.draft_checks.append(faults.in_plain_words)
+        publishing.draft_checks.append(in_plain_words)
+        overview.wordings.append(worded)
         for kind in (*human_kinds.KINDS, *routing_kinds.KINDS, *automatic_kinds.KINDS):
             kinds.register(kind)

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from bpm.diagrams import Mark, Marks, State, captions, draw
 from bpm.diagrams.drafts import part
 from bpm.kernel.values import Json
+from bpm.tenants.directory import Caller
 from humantasks.designer import graphs, offers
 from humantasks.designer.conditions import Condition
 from humantasks.designer.controls import Scene
@@ -22,25 +23,33 @@ def route_name(route: Json, names: dict[str, str], form: Spec) -> str:
 
 def diagram(scene: Scene, faults: dict[str, str], path: Sequence[tuple[str, str]]) -> str:
     """`faults` are notes by a step's or a route's place. `path` leads to a deadlock."""
-    shown, processes = deepcopy(scene.document), dict(offers.processes(scene))
     activities: dict[str, Mark] = {}
     transitions: dict[str | tuple[str, str], Mark] = dict.fromkeys(path, Mark(State.ON_PATH))
-    for route in graphs.walk(shown, "transitions"):
-        route.part.update(_in_words(route.part, scene.form))
+    for route in graphs.walk(scene.document, "transitions"):
         if route.place in faults:
             transitions[route.place] = Mark(State.FAULT, note=faults[route.place])
-    for lane in shown["swimLanes"]:
+    for key, step in graphs.steps(scene.document).items():
+        if step.place in faults:
+            activities[key] = Mark(State.FAULT, note=faults[step.place])
+    return draw(worded(scene.caller, scene.document), Marks(activities, transitions), editable=True)
+
+
+def worded(caller: Caller, document: Json) -> Json:
+    """A copy that is fit only to be drawn."""
+    scene = Scene(caller, document, document)
+    shown, processes = deepcopy(document), dict(offers.processes(scene))
+    for route in graphs.walk(shown, "transitions"):
+        route.part.update(_in_words(route.part, scene.form))
+    for lane in shown.get("swimLanes", ()):
         _name_people(scene, lane.get("assignee"))
-    for key, step in graphs.steps(shown).items():
+    for step in graphs.steps(shown).values():
         config: Json = part(step.part, "config")
         _name_people(scene, config.get("assignee"))
         if not graphs.is_gateway(step.part):
             step.part["name"] = offers.step_name(step.part)
         if str(config.get("processDefId")) in processes:
             config["processDefId"] = processes[str(config["processDefId"])]
-        if step.place in faults:
-            activities[key] = Mark(State.FAULT, note=faults[step.place])
-    return draw(shown, Marks(activities, transitions), editable=True)
+    return shown
 
 
 def _in_words(route: Json, form: Spec) -> Json:

@@ -9,6 +9,7 @@ from django.http import HttpResponse, HttpResponseBadRequest, HttpResponseRedire
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_http_methods
 
+from bpm.definitions.availability import Usage
 from bpm.definitions.models import Process
 from bpm.kernel.errors import NotFound, Refusal
 from bpm.tenants.access import CallerRequest
@@ -63,6 +64,8 @@ def _page(
         "check": check,
         "own_problems": [each for each in check.problems if each.selection == selected],
     }
+    if selected.panel == "overview":
+        context["on_old_versions"] = _on_old_versions(process)
     if selected.is_of_form:
         step = selected.at if selected.panel == "form" else ""
         context |= {"fields": preview.listing(scene.form), "preview": preview.preview(scene, step)}
@@ -71,3 +74,9 @@ def _page(
         context["formula_names"] = offers.fields(scene) if selected.at else ()
     status = HTTPStatus.UNPROCESSABLE_ENTITY if refused else HTTPStatus.OK
     return render(request, "designer/page.html", context, status=status)
+
+
+def _on_old_versions(process: Process) -> int:
+    running = Usage.running(process.process_def_id)
+    older = process.versions.order_by("-number").values_list("pk", flat=True)[1:]
+    return sum(running.get(pk, 0) for pk in older)

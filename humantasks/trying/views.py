@@ -20,6 +20,7 @@ from bpm.kernel.values import Json
 from bpm.kernel.vocabulary import SigningMode
 from bpm.tenants.access import CallerRequest
 from bpm.tenants.admin_site import site
+from humantasks.designer.picture import worded
 from humantasks.forms.specs import Spec, in_words
 from humantasks.trying.forms import ResultsForm, TrialForm
 from humantasks.trying.replay import notable, replay
@@ -58,7 +59,7 @@ def _trial(request: CallerRequest, document: Json, graph: Graph) -> dict[str, An
             for stop in route.stops:
                 results.ask(stop)
             context["route"], marks = _told(route, graph, caller.directory), _marks(route)
-    return context | {"diagram": draw(as_document(graph.definition), marks)}
+    return context | {"diagram": draw(worded(caller, as_document(graph.definition)), marks)}
 
 
 def _replay(request: CallerRequest, graph: Graph) -> dict[str, Any]:

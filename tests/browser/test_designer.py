@@ -76,6 +76,8 @@ def test_a_purchase_approval_is_built_tried_and_published_by_clicks_and_runs(run
 
         page.get_by_role("link", name="Try it").click()
         page.get_by_label("Requester").select_option(label="Ann Lindqvist")
+        expect(page.locator(".diagram")).to_contain_text("Price > USD 1,000.00")
+        page.get_by_label("What for").fill("A test")
         for price, signers in (("1000", 0), ("1000.01", 1)):
             page.get_by_label("Price").fill(price)
             with page.expect_navigation():

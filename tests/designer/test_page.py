@@ -240,3 +240,22 @@ def test_long_lists_show_what_is_chosen_and_keep_markup_as_text(design):
     assert 'value="dan" checked>' in page
     assert 'value="bob" checked>' not in page
     assert "<b>Boss" not in page
+
+
+def test_a_change_leads_on_to_its_diff_and_to_the_requests_left_behind(design, acme):
+    root = design(flow("start>boss>end", boss=approval("bob"))).press("publish")
+    Actor(acme.slug, "ann").start(root.document["processDefId"])
+    assert "earlier version" not in root.open().page.text
+    assert "Review changes" in root.open(*FIRST).press("insert", kind="approval").open().page.text
+    page = root.press("publish").page.text
+    assert "1 request still runs on an earlier version." in page
+    assert f'href="/admin/move/{root.pk}/"' in page
+
+
+def test_every_page_of_a_draft_draws_its_rules_with_the_fields_labels(design):
+    root = design().add_field("Unit price", "number")
+    root.open(*FIRST).press("insert", kind="choice")
+    [key] = root.document["variables"]["properties"]
+    root.save(dict(zip(OVER_1000, (key, ">", "1000"), strict=True)))
+    for url in (root.url, f"/admin/definitions/process/{root.pk}/", f"/admin/try/{root.pk}/"):
+        assert "Unit price &gt; 1,000" in root.client.get(url).text

@@ -1,5 +1,6 @@
 """A process's own page, and publishing or dropping its draft."""
 
+from collections.abc import Callable
 from functools import partial
 
 from django.contrib import messages
@@ -18,7 +19,12 @@ from bpm.definitions.pages.frame import back_to, reporting, show
 from bpm.definitions.references import roles_named
 from bpm.diagrams import Mark, Marks, State, draw
 from bpm.kernel.errors import Conflict
+from bpm.kernel.values import Json
 from bpm.tenants.access import CallerRequest
+from bpm.tenants.directory import Caller
+
+wordings: list[Callable[[Caller, Json], Json]] = []
+"""Each gives a copy of a document to be drawn, with labels and names in place of keys."""
 
 
 @require_safe
@@ -40,12 +46,15 @@ def overview(request: CallerRequest, pk: int) -> HttpResponse:
         }
         for version in versions
     ]
+    shown = document
+    for reword in wordings:
+        shown = reword(request.caller, shown)
     return show(
         request,
         "overview",
         str(process),
         process=process,
-        diagram=draw(document, Marks(marks)) if outline.steps else "",
+        diagram=draw(shown, Marks(marks)) if outline.steps else "",
         changed=changed,
         fingerprint=Draft.of_process(process).fingerprint,
         faults=faults,
