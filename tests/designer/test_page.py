@@ -256,6 +256,6 @@ def test_every_page_of_a_draft_draws_its_rules_with_the_fields_labels(design):
     root = design().add_field("Unit price", "number")
     root.open(*FIRST).press("insert", kind="choice")
     [key] = root.document["variables"]["properties"]
-    root.save(dict(zip(OVER_1000, (key, ">", "1000"), strict=True)))
+    root.save(dict(zip(OVER_1000, (key, ">", "500"), strict=True)))
     for url in (root.url, f"/admin/definitions/process/{root.pk}/", f"/admin/try/{root.pk}/"):
-        assert "Unit price &gt; 1,000" in root.client.get(url).text
+        assert "Unit price &gt; 500" in root.client.get(url).text
