@@ -106,11 +106,10 @@ def _work(activity: Fields, config: Fields) -> tuple[str, str]:
 def _agent(activity: Fields, config: Fields) -> str:
     tools = config.get("tools")
     count = len(tools) if isinstance(tools, list) else 0
-    modes = {"HARNESS": _("checked"), "PROGRESSIVE": _("plans")}
-    equipped = count and ngettext("%d tool", "%d tools", count) % count
-    return " · ".join(
-        filter(None, [_("AI agent"), modes.get(choice(activity, "llmMode")), equipped or ""])
-    )
+    if choice(activity, "llmMode") == "PROGRESSIVE":
+        return _("AI agent that plans")
+    equipped = ngettext("AI agent with %d tool", "AI agent with %d tools", count)
+    return equipped % count if count else _("AI agent")
 
 
 def _event(config: Fields) -> tuple[str, str]:

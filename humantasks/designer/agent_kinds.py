@@ -41,10 +41,10 @@ def _is_field(scene: Scene, name: str, source: Json) -> bool:
 
 
 _MODES = [
-    ("HARNESS", _("Answers, and tries again until the checks pass")),
-    ("PROGRESSIVE", _("Makes a plan, and works through it")),
+    ("HARNESS", _("Tries until its checks pass")),
+    ("PROGRESSIVE", _("Makes a plan and follows it")),
 ]
-_SEES = _("It sees nothing else of the request.")
+_SEES = _("It sees only these, and any that you name above in {{ }}.")
 _TASK: list[Control] = [
     Aliased(
         Prompt("config.prompt", _("What it should do"), needed=True),

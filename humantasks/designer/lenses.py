@@ -24,18 +24,21 @@ class Rows:
     paths: Sequence[str] = ()
 
     def fields(self, scene: Scene, prefix: str) -> Fields:
-        for number, row in enumerate([*self.read(scene), {}], 1):
+        for number, row in enumerate(self._rows(scene), 1):
             inner = replace(scene, subject=row)
             yield from self.control(number, row).fields(inner, f"{prefix}{self.name}{number}-")
 
     def write(self, scene: Scene, prefix: str, form: forms.Form, *, fresh: bool) -> None:
-        before = [*self.read(scene), {}]
+        before = self._rows(scene)
         rows = deepcopy(before)
         for number, row in enumerate(rows, 1):
             inner, name = replace(scene, subject=row), f"{prefix}{self.name}{number}-"
             self.control(number, row).write(inner, name, form, fresh=False)
         if rows != before and not form.errors:
             self.store(scene, rows)
+
+    def _rows(self, scene: Scene) -> list[Json]:
+        return [*self.read(scene), {}]
 
 
 @dataclass(frozen=True)

@@ -131,6 +131,6 @@ def tell_question(card: Card, data: Variables, answerer: str) -> None:
 
 def verdict(number: int | None, faults: list[str]) -> Card:
     """Only a HARNESS numbers its rounds."""
-    title = gettext("Check, round %(n)d") % {"n": number} if number else gettext("Check")
-    tone, status = ("warn", gettext("Sent back")) if faults else ("good", gettext("Passed"))
+    title = gettext("Its answer, round %(n)d") % {"n": number} if number else gettext("Its answer")
+    tone, status = ("warn", gettext("Sent back")) if faults else ("good", gettext("Usable"))
     return Card("list-checks", title, tone=tone, status=status, notes=faults)

@@ -1,5 +1,6 @@
 """One run of one agent, folded from its events."""
 
+import re
 from dataclasses import dataclass, field
 from decimal import Decimal
 
@@ -7,6 +8,7 @@ from django.utils.formats import number_format
 from django.utils.translation import gettext as _
 
 from bpm.kernel.graph import Node
+from bpm.kernel.state import Task, Visit
 from bpm.kernel.values import Variables
 from bpm.kernel.vocabulary import InstanceStatus, LlmMode
 from humantasks import wording
@@ -56,7 +58,7 @@ class Trace:
     @property
     def state(self) -> str:
         run = self.instance.run
-        holders = (*run.live.values(), *run.state.tasks.values())
+        holders: list[Visit | Task] = [*run.live.values(), *run.state.tasks.values()]
         if self.is_done:
             return "done"
         if not (holder := next((h for h in holders if h.conversation == self.number), None)):
@@ -71,7 +73,11 @@ class Trace:
         found = (passage for card in self._calls.values() for passage in card.passages)
         said = parts.words(self.answer, self.node.config.output_schema)
         text = "\n".join([said.text, *(value for _label, value in said.rows)])
-        return list({p["text"]: p for p in found if self.is_done and p["source"] in text}.values())
+        # “page 12” does not name page 1.
+        named = (p for p in found if re.search(re.escape(p["source"]) + r"(?![0-9A-Za-z])", text))
+        return (
+            list({passage["text"]: passage for passage in named}.values()) if self.is_done else []
+        )
 
     @property
     def total(self) -> Span:

@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from django.test import Client
 
+from bpm.definitions import library
 from bpm.knowledge import services
 from tests.agents.skills import agent, alone
 from tests.flows import approval, flow
@@ -46,7 +47,7 @@ def test_ann_follows_an_agent_from_its_search_to_its_checked_answer(run, model, 
     )
     text = page(case, "ann")
     told = ["Knowledge search", "Agent pay", "R-1", "How risky", "round 1", "Stay under 6."]
-    told += ["round 2", "Passed", "Sources cited", "400 tokens", "cost 0.004"]
+    told += ["round 2", "Usable", "Sources cited", "400 tokens", "cost 0.004"]
     assert re.search(".*".join(told), text, re.DOTALL)
     cited = text.partition("Sources cited")[2]
     assert "Up to 150." in cited
@@ -94,3 +95,27 @@ def test_a_question_and_a_failure_say_where_the_agent_stands(run, model):
     case.operate("ann", comment="The Swan")
     told = "Stopped.*answered. The Swan.*The model did not answer"
     assert re.search(told, page(case, "ann"), re.DOTALL)
+
+
+def test_a_plan_a_wrong_tool_an_approval_and_a_route_each_get_a_card(run, model):
+    model.will(
+        calls("plan", steps=[{"goal": "Settle up", "tool": "agent_pay"}]),
+        calls("steal"),
+        calls("agent_pay", to="Inn", amount=5),
+        calls("routeTo", activityId="end"),
+        "Paid.",
+    )
+    tools = [{"skill": "agent_pay", "needsApproval": True}]
+    ask = agent(llmMode="PROGRESSIVE", tools=tools, assignee={"users": ["bob"]})
+    case = run(flow("start>ask>end", "ask>check>end", ask=ask, check=approval("bob")))
+    case.operate("bob", decision="approve")
+    told = "Settle up.*Steal.*Failed.*Agent pay.*R-1.*answered.*Choice of route.*Paid."
+    assert re.search(told, page(case, "ann"), re.DOTALL)
+
+
+def test_with_no_model_the_claim_says_how_to_set_one_up(run, acme, settings):
+    settings.OODER_MODEL = ""
+    services.create_base(acme.id, "policies")
+    case = run(library.read("checked_expense"), purpose="Fair", amount=5, details="Bus")
+    assert "No AI model is set up" in page(case, "root")
+    assert "finding" not in case.seen().variables

@@ -88,3 +88,16 @@ def test_no_change_to_a_template_goes_unmentioned(said, name):
         holder[last] = [{"odd": "shape"}]
         assert said(template, new), (path, last)
     assert not re.search(r"[A-Z]+_[A-Z]|HUMAN|P\dD", str(said({}, template)))
+
+
+def test_a_change_to_an_agent_is_said_in_plain_words(said):
+    old, new = library.read("checked_expense"), library.read("checked_expense")
+    check = new["activities"][1]
+    check["llmMode"] = "PROGRESSIVE"
+    check["config"]["tools"] = ["askHuman", {"skill": "pay", "needsApproval": True}]
+    words = str(said(old, new))
+    assert "How the agent works: makes a plan" in words
+    assert (
+        "Tools: ask a person a question, run the skill “pay” if a person approves "
+        "(was search the knowledge base “policies”)"
+    ) in words
