@@ -6,6 +6,7 @@ The journal stores only what the instance and its version cannot tell. The rest 
 from collections.abc import Callable
 from typing import TypeAlias
 
+from bpm.agents import events as agent_events
 from bpm.kernel.graph import Node
 from bpm.kernel.values import Variables
 from bpm.runtime.journal import Event
@@ -97,6 +98,23 @@ def _escalation(instance: SeenInstance, data: Variables) -> Variables:
     return _screened(instance, data, "guardPausedReason")
 
 
+def may_watch_agent(instance: SeenInstance, lender: str | None) -> bool:
+    """An agent's work on a draft is the lender's own."""
+    person = instance.caller.person
+    return lender in (None, person.username) or person.sees_everything
+
+
+def may_read_agent(instance: SeenInstance, lender: str | None) -> bool:
+    """An agent may repeat whatever it was given."""
+    return may_watch_agent(instance, lender) and not instance.hidden
+
+
+def _of_agent(instance: SeenInstance, data: Variables) -> Variables:
+    if may_read_agent(instance, data.get("lender")):
+        return {}
+    return dict.fromkeys(data.keys() - agent_events.PLAIN_FIELDS)
+
+
 def _complete(instance: SeenInstance, data: Variables) -> Variables:
     summary = {
         "title": instance.title,
@@ -127,4 +145,7 @@ CATALOGUE: dict[str, Presenter] = {
     "guard_escalation": _escalation,
     "flow_migrated": _as_stored,
     "flow_complete": _complete,
+    **dict.fromkeys(agent_events.STORED, _of_agent),
 }
+UNSTORED = ("connected", "token", "thinking")
+"""These have no number, and reach only the streams that are open."""

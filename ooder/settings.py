@@ -42,6 +42,10 @@ INSTALLED_APPS = [
     "bpm.executors",
     "bpm.definitions",
     "bpm.runtime",
+    "bpm.llm",
+    "bpm.knowledge",
+    "bpm.tools",
+    "bpm.agents",
     "bpm.messaging",
     "bpm.schedules",
     "humantasks",
@@ -116,6 +120,9 @@ if _mail:
     DEFAULT_FROM_EMAIL = _mail.sender
 
 OODER_MODEL = environment.text("OODER_MODEL")
+OODER_MODEL_PRICES = environment.prices("OODER_MODEL_PRICES")
+OODER_MODEL_TOKENS_PER_TENANT = environment.count("OODER_MODEL_TOKENS_PER_TENANT")
+OODER_EMBEDDING_MODEL = environment.text("OODER_EMBEDDING_MODEL")
 OPENAI_API_KEY = environment.text("OPENAI_API_KEY")
 OPENAI_BASE_URL = ""
 if environment.url("OPENAI_BASE_URL", "https", "http"):

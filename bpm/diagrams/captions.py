@@ -26,7 +26,7 @@ def kind(activity: Fields, lane: Fields) -> tuple[str, str]:
         case "TASK":
             return _work(activity, config)
         case "LLM_AGENT":
-            return "sparkles", _("AI agent")
+            return "sparkles", _agent(activity, config)
         case "AGENT_EVENT":
             return _event(config)
         case "SUBPROCESS" | "CALL_ACTIVITY" as nesting:
@@ -101,6 +101,15 @@ def _work(activity: Fields, config: Fields) -> tuple[str, str]:
                 "event": plain(part(config, "publish").get("name"))
             }
     return "cog", _("Automatic")
+
+
+def _agent(activity: Fields, config: Fields) -> str:
+    tools = config.get("tools")
+    count = len(tools) if isinstance(tools, list) else 0
+    if choice(activity, "llmMode") == "PROGRESSIVE":
+        return _("AI agent that plans")
+    equipped = ngettext("AI agent with %d tool", "AI agent with %d tools", count)
+    return equipped % count if count else _("AI agent")
 
 
 def _event(config: Fields) -> tuple[str, str]:
