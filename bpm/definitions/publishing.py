@@ -15,6 +15,7 @@ from bpm.definitions.references import processes_called
 from bpm.definitions.versions import Published, current_groups, current_ids, is_retired, published
 from bpm.executors.base import work_faults
 from bpm.kernel.errors import Conflict, Fault, Invalid, NotFound
+from bpm.kernel.people import Directory
 from bpm.kernel.reading import as_document
 from bpm.kernel.validation import Known, Warn, validate
 from bpm.kernel.validation.review import Review
@@ -26,6 +27,9 @@ from bpm.tenants.scope import tenant_scope
 
 on_publish: list[Callable[[Published], None]] = []
 """Told of each new version inside its transaction and tenant. One that raises refuses it."""
+
+draft_checks: list[Callable[[Caller, Json], Sequence[Fault]]] = []
+"""Each says what is wrong with a draft, in words for someone who has never seen a document."""
 
 
 def publish(caller: Caller, document: Json, warn: Warn = warnings.warn) -> Published:
@@ -122,12 +126,31 @@ def runnable(caller: Caller, document: Json) -> Json:
 
 
 def faults_of(caller: Caller, document: Json) -> Sequence[Fault]:
-    """What stands in the way of publishing it."""
+    """What stands in the way of publishing a draft."""
+    if faults := [fault for check in draft_checks for fault in check(caller, document)]:
+        return faults
     try:
         runnable(caller, document)
     except Invalid as refusal:
         return refusal.faults or [Fault("", str(refusal))]
     return ()
+
+
+def require_sound(caller: Caller, document: Json) -> None:
+    if faults := faults_of(caller, document):
+        raise Invalid.because(list(faults))
+
+
+def known_to(directory: Directory) -> Known:
+    """What a tenant's documents may name."""
+    return Known(
+        skills=frozenset(skills.registered()),
+        roles=frozenset(directory.roles),
+        users=frozenset(directory.people),
+        processes=frozenset(current_ids(directory)),
+        scene_groups=frozenset(current_groups(directory)),
+        work_faults=partial(work_faults, tenant_id=directory.tenant_id),
+    )
 
 
 def lock_drafts(caller: Caller) -> None:
@@ -145,15 +168,7 @@ def _quiet(warning: str) -> None:
 def _checked(caller: Caller, document: Json, warn: Warn) -> Json:
     # A caller that is kept must find the process that it published a moment ago.
     directory = current_directory(caller.tenant_id)
-    known = Known(
-        skills=frozenset(skills.registered()),
-        roles=frozenset(directory.roles),
-        users=frozenset(directory.people),
-        processes=frozenset(current_ids(directory)),
-        scene_groups=frozenset(current_groups(directory)),
-        work_faults=partial(work_faults, tenant_id=caller.tenant_id),
-    )
-    checked = as_document(validate(document, known, warn))
+    checked = as_document(validate(document, known_to(directory), warn))
     key = checked["processDefId"]
     if key in (current_ids if "humanPolicy" in checked else current_groups)(directory):
         kind = "a process" if "humanPolicy" in checked else "a scene group"

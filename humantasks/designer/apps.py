@@ -7,14 +7,15 @@ class DesignerConfig(AppConfig):
     verbose_name = _("Designer")
 
     def ready(self) -> None:
-        from humantasks.designer import (
-            agent_kinds,
-            automatic_kinds,
-            human_kinds,
-            kinds,
-            routing_kinds,
-        )
+        from bpm.definitions import publishing
+        from bpm.definitions.pages import overview
+        from humantasks.designer import agent_kinds, automatic_kinds, human_kinds, routing_kinds
+        from humantasks.designer.faults import in_plain_words
+        from humantasks.designer.kinds import register
+        from humantasks.designer.picture import worded
 
+        publishing.draft_checks.append(in_plain_words)
+        overview.wordings.append(worded)
         for module in (human_kinds, routing_kinds, agent_kinds, automatic_kinds):
             for kind in module.KINDS:
-                kinds.register(kind)
+                register(kind)

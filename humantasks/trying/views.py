@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from bpm.definitions.drafts import Draft
 from bpm.definitions.models import Process
+from bpm.definitions.publishing import require_sound
 from bpm.diagrams import Mark, Marks, State, draw
 from bpm.kernel.document import Quorum
 from bpm.kernel.errors import Invalid
@@ -19,6 +20,7 @@ from bpm.kernel.values import Json
 from bpm.kernel.vocabulary import SigningMode
 from bpm.tenants.access import CallerRequest
 from bpm.tenants.admin_site import site
+from humantasks.designer.picture import worded
 from humantasks.forms.specs import Spec, in_words
 from humantasks.trying.forms import ResultsForm, TrialForm
 from humantasks.trying.replay import notable, replay
@@ -32,6 +34,7 @@ def try_process(request: CallerRequest, process_id: int) -> HttpResponse:
     context = site.each_context(request) | {"title": _("Try the draft"), "process": process}
     try:
         document = Draft.of_process(process).document()
+        require_sound(request.caller, document)
         graph = compile_document(request.caller, document)
     except Invalid as refusal:
         context["faults"] = refusal.faults or [refusal]
@@ -56,7 +59,7 @@ def _trial(request: CallerRequest, document: Json, graph: Graph) -> dict[str, An
             for stop in route.stops:
                 results.ask(stop)
             context["route"], marks = _told(route, graph, caller.directory), _marks(route)
-    return context | {"diagram": draw(as_document(graph.definition), marks)}
+    return context | {"diagram": draw(worded(caller, as_document(graph.definition)), marks)}
 
 
 def _replay(request: CallerRequest, graph: Graph) -> dict[str, Any]:

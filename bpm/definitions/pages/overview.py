@@ -1,5 +1,6 @@
 """A process's own page, and publishing or dropping its draft."""
 
+from collections.abc import Callable
 from functools import partial
 
 from django.contrib import messages
@@ -18,7 +19,12 @@ from bpm.definitions.pages.frame import back_to, reporting, show
 from bpm.definitions.references import roles_named
 from bpm.diagrams import Mark, Marks, State, draw
 from bpm.kernel.errors import Conflict
+from bpm.kernel.values import Json
 from bpm.tenants.access import CallerRequest
+from bpm.tenants.directory import Caller
+
+wordings: list[Callable[[Caller, Json], Json]] = []
+"""Each gives a copy of a document to be drawn, with labels and names in place of keys."""
 
 
 @require_safe
@@ -40,15 +46,18 @@ def overview(request: CallerRequest, pk: int) -> HttpResponse:
         }
         for version in versions
     ]
+    shown = document
+    for reword in wordings:
+        shown = reword(request.caller, shown)
     return show(
         request,
         "overview",
         str(process),
         process=process,
-        diagram=draw(document, Marks(marks)) if outline.steps else "",
+        diagram=draw(shown, Marks(marks)) if outline.steps else "",
         changed=changed,
         fingerprint=Draft.of_process(process).fingerprint,
-        faults=[(f.activity_id and outline.step_name(f.activity_id), f.message) for f in faults],
+        faults=faults,
         missing_roles=[role for role in roles if role not in directory.roles],
         empty_roles=[role for role in roles if directory.roles.get(role) == ()],
         versions=rows,
@@ -63,6 +72,7 @@ def publish(request: CallerRequest, pk: int) -> HttpResponse:
     process = get_object_or_404(Process, pk=pk)
     with reporting(request, _("“%s” was not published.") % process), transaction.atomic():
         _require_seen(request, pk)
+        publishing.require_sound(request.caller, exchange.document_of(process, exchange.DRAFT))
         publish_and_say(request, process)
     return back_to(process)
 
