@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, TypeVar
 from uuid import UUID
 
@@ -16,6 +17,7 @@ from bpm.tenants.directory import Caller
 from humantasks import inbox, wording
 from humantasks.seen import SeenInstance
 from scenegroups.chat.models import Turn
+from scenegroups.studio.catalogue import FLOWS
 
 Value = TypeVar("Value", str, list[Any], dict[str, Any])
 
@@ -73,7 +75,13 @@ class Answer:
 
     @property
     def reply(self) -> str:
-        return self._part("reply", str)
+        """Without the faults and the line that leads up to them: they are shown apart."""
+        faults, lines = set(self.faults), self._part("reply", str).splitlines()
+        return "\n".join(
+            line
+            for line, following in pairwise([*lines, ""])
+            if line not in faults and not (following in faults and line.endswith(":"))
+        )
 
     @property
     def faults(self) -> list[str]:
@@ -82,6 +90,18 @@ class Answer:
     @property
     def draft(self) -> str:
         return self._part("draft", str)
+
+    @property
+    def proposal(self) -> Variables:
+        """The unsaved definition that an admin is asked about.
+
+        The studio's tasks hide it only because the request's page would show it as JSON.
+        """
+        flow = self.asking
+        if not (flow and flow.process_def_id in FLOWS and flow.caller.person.is_admin):
+            return {}
+        document = flow.head.variables.get("document")
+        return document if isinstance(document, dict) else {}
 
     @property
     def prefill(self) -> Variables:

@@ -66,7 +66,7 @@ def say(
     draft = draft or _carried_on(caller, conversation)
     given = {"message": message, "mode": mode.value, "file": file, "draft": draft}
     variables = {name: value for name, value in given.items() if value}
-    file_name, before = _name_of(caller, file) if file else "", _document_of(draft)
+    file_name, before = _name_of(caller, file) if file else "", document_of_draft(draft)
     once = f"chat/{uuid5(key, repr(variables))}"
     started = services.start(caller, FIRST_FLOWS[mode], variables, idempotency_key=once)
     with transaction.atomic():
@@ -82,9 +82,15 @@ def say(
 
 def stop(caller: Caller, answer: Answer) -> None:
     """A called flow ends with its caller, but one that was handed over to is on its own."""
+    stopping = {"operation": Operation.TERMINATE, "comment": _("Stopped in the chat.")}
     for flow in answer.running:
         if not ((call := flow.head.state.called_by) and call.awaited):
-            services.operate_on_instance(caller, flow.id, {"operation": Operation.TERMINATE})
+            services.operate_on_instance(caller, flow.id, stopping)
+
+
+def document_of_draft(draft: str) -> Json:
+    process = Process.objects.filter(process_def_id=draft).first() if draft else None
+    return exchange.document_of(process, exchange.DRAFT) if process else None
 
 
 def _carried_on(caller: Caller, conversation: Conversation) -> str:
@@ -104,8 +110,3 @@ def _name_of(caller: Caller, file: str) -> str:
     if not (attachment := for_form(caller, [file], held=()).get(file)):
         raise Invalid("This is not a file that you uploaded. Attach it again.")
     return attachment.name
-
-
-def _document_of(draft: str) -> Json:
-    process = Process.objects.filter(process_def_id=draft).first() if draft else None
-    return exchange.document_of(process, exchange.DRAFT) if process else None

@@ -1,4 +1,4 @@
-"""The parts of the latest answer that the page draws: its steps and its draft."""
+"""The parts of the latest answer that the page draws: its steps, its agents and its draft."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -11,11 +11,15 @@ from bpm.definitions.comparing.outline import Outline
 from bpm.definitions.comparing.picture import picture
 from bpm.definitions.models import Process
 from bpm.diagrams import Mark, Marks, State, draw
+from bpm.kernel.errors import Invalid
 from bpm.kernel.vocabulary import ActivityType, VisitStatus
 from bpm.runtime.models import Visit
 from bpm.tenants.directory import Caller
 from humantasks import wording
+from humantasks.traces.parts import Words
+from humantasks.traces.work import Work, work_of
 from scenegroups.chat.answers import Answer
+from scenegroups.chat.services import document_of_draft
 
 MOST_STEPS = 40
 _ICONS = {VisitStatus.COMPLETED: "check", VisitStatus.FAILED: "x"}
@@ -29,18 +33,41 @@ class Step:
 
 
 def steps(answer: Answer) -> list[Step]:
-    """The latest, through every hand-over and call. Gateways and sums are left out."""
+    """Through every hand-over and call, each name once. Gateways and sums are left out."""
     flows = {flow.head.id: flow for flow in answer.flows}
     visits = Visit.objects.filter(instance__in=flows).order_by("started_at", "number")
-    found = []
+    found: dict[str, Step] = {}
     for flow, activity, status, ended_at in visits.values_list(
         "instance", "activity", "status", "ended_at"
     ):
         node = flows[flow].node(activity)
         if wording.is_automatic(node) or node.type is ActivityType.HUMAN:
             icon = _ICONS.get(VisitStatus(status), "minus") if ended_at else "loader-circle"
-            found.append(Step(wording.step_name(node), icon, not ended_at))
-    return found[-MOST_STEPS:]
+            name = wording.step_name(node)
+            found[name] = Step(name, icon, not ended_at)
+    return list(found.values())[-MOST_STEPS:]
+
+
+def agents_work(answer: Answer) -> list[Work]:
+    """Without the answers that have fields: the page shows those as a draft, a form or a reply."""
+    shown = (flow for flow in answer.flows if flow is answer.leading or flow in answer.running)
+    works = [work for flow in shown if not flow.hidden and (work := work_of(flow))]
+    for trace in (trace for work in works for trace in work.traces):
+        trace.entries = [e for e in trace.entries if not (isinstance(e, Words) and e.rows)]
+    return works
+
+
+def proposed_diagram(caller: Caller, answer: Answer) -> SafeString | None:
+    """Marked with what saving it would change. The question says the same in words."""
+    if not answer.proposal.get("activities"):
+        return None
+    try:
+        after = publishing.well_formed(answer.proposal | {"processDefId": "proposal"})
+    except Invalid:
+        return None
+    if not (before := document_of_draft(answer.draft)):
+        return draw(after)
+    return picture(before, after, changes(before, after, caller.directory))
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +84,7 @@ class DraftCard:
     def of(cls, caller: Caller, answer: Answer) -> Self | None:
         turn = answer.turn
         named = answer.draft or turn.draft
-        if not (named and caller.person.is_admin):
+        if answer.running or not (named and caller.person.is_admin):
             return None
         if not (process := Process.objects.filter(process_def_id=named).first()):
             return None

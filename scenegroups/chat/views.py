@@ -137,6 +137,8 @@ def _of_latest(
     context: dict[str, Any] = {
         "latest": answer,
         "steps": showing.steps(answer),
+        "works": showing.agents_work(answer),
+        "proposed": showing.proposed_diagram(request.caller, answer),
         "card": showing.DraftCard.of(request.caller, answer),
         "offer": offer or offered_form(request.caller, answer),
     }
