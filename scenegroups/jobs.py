@@ -32,7 +32,7 @@ def start_scene(job: Claimed, turn: Turn) -> None:
     request = job.request
 
     def first(run: Run) -> None:
-        run.state.injected = digest(request)
+        run.state.injected, run.state.llm = digest(request), request.get("llm", {})
         if restart := request.get("restart"):
             _revival(job.tenant_id, **restart)(run)
             return

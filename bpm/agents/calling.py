@@ -6,7 +6,7 @@ import time
 from bpm.agents import builtins, harness, specs
 from bpm.agents.builtins import ASKING, PLAN, ROUTE_TO, Builtin
 from bpm.agents.charter import Charter, Stopped
-from bpm.agents.checkpoints import Checkpoints, Event
+from bpm.agents.checkpoints import Checkpoints
 from bpm.agents.conversation import Call
 from bpm.kernel.errors import Invalid, WorkFailed
 from bpm.kernel.state import Question
@@ -98,8 +98,9 @@ class Toolkit:
             self._end(call, result="Chosen.", route=arguments["activityId"], arguments=arguments)
         elif call.name == PLAN:
             steps = arguments["steps"]
-            picked = list(dict.fromkeys(step["tool"] for step in steps if "tool" in step))
-            self._checkpoints.record("skill_match", skills=picked)
+            order = [step["tool"] for step in steps if "tool" in step]
+            self._checkpoints.record("skill_match", skills=list(dict.fromkeys(order)))
+            self._checkpoints.record("skill_orchestrate", order=order)
             self._checkpoints.record("skill_execution_plan", steps=steps)
             self._end(call, result="Planned. Go on.")
         elif call.answer is None:
@@ -116,12 +117,7 @@ class Toolkit:
             )
             self._checkpoints.record("tool_call", **self._about(call, "interrupted", error=message))
             raise Stopped(message)
-        beginning: list[Event] = [("tool_call", self._about(call, "started", arguments=arguments))]
-        if number := self._planned(call):
-            goal = self._conversation.plan[number - 1]["goal"]
-            step = {"call": call.number, "toolName": tool.name, "planStep": number, "goal": goal}
-            beginning.insert(0, ("skill_orchestrate", step))
-        self._checkpoints.save(*beginning)
+        self._checkpoints.save(("tool_call", self._about(call, "started", arguments=arguments)))
         started = time.monotonic()
         ending = self._perform(call, tool, clean(arguments))  # A copy: the tool may change it.
         for artifact in ending.pop("artifacts", ()):

@@ -76,7 +76,7 @@ def _charter(head: Head, visit: Visit, brief: Variables) -> Charter:
     config = node.config
     return Charter(
         brief,
-        settings_of(config, graph.definition),
+        settings_of(config, graph.definition, head.state),
         config.tools,
         judge=partial(harness.faults, config, brief["inputs"]),
         schema=config.output_schema,

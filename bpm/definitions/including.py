@@ -21,6 +21,8 @@ _STEP_OR_TEXT = re.compile(
     rf"(?<![\w.])steps\s*(?:\.\s*(?P<name>\w+)|\[\s*(?P<quoted>{STRING})\s*\])|{STRING}", re.DOTALL
 )
 _NESTED = ("activities", "transitions")
+_TRIGGERS = ("eventType", "eventName", "condition", "cron", "timeZone", "workingTime")
+"""No message or schedule starts a subprocess."""
 
 
 def include_subprocesses(
@@ -76,7 +78,8 @@ def _fitted(part: Json, whole: Json, prefix: str, taken: set[str]) -> Json:
     _add_fields(part, whole)
     for activity in part["activities"]:
         if activity["activityType"] == ActivityType.START:
-            activity.pop("config", None)  # No message or schedule starts a subprocess.
+            config = activity.get("config", {})
+            activity["config"] = {key: config[key] for key in config if key not in _TRIGGERS}
     for activity in activities:
         if "swimLaneId" in activity:
             activity["swimLaneId"] = lane_ids[activity["swimLaneId"]]

@@ -13,7 +13,7 @@ from bpm.kernel.graph import Graph, Node
 from bpm.kernel.guards import escalate
 from bpm.kernel.routing import evaluate_all, finish
 from bpm.kernel.run import Run
-from bpm.kernel.state import Question, Report, Stage, Task, Visit
+from bpm.kernel.state import Question, Report, Stage, State, Task, Visit
 from bpm.kernel.vocabulary import (
     ActivityType,
     Decision,
@@ -26,13 +26,17 @@ from bpm.kernel.vocabulary import (
 from bpm.kernel.work import MODEL_QUEUE, JobKind
 
 NOBODY_ANSWERS = "Nobody is asked at this step. Go on with what you know."
+_SETTINGS = set(LlmSettings.model_fields)
 
 
-def settings_of(own: LlmSettings, definition: Definition) -> LlmSettings:
-    """What an agent does not set, it takes from its process."""
-    given = {name: getattr(own, name) for name in LlmSettings.model_fields}
-    update = {name: value for name, value in given.items() if value is not None}
-    return (definition.llm or LlmSettings()).model_copy(update=update)
+def settings_of(
+    own: LlmSettings, definition: Definition, state: State | None = None
+) -> LlmSettings:
+    """What an agent does not set, it takes from its process, and then from what that inherited."""
+    settings = dict(state.llm) if state else {}
+    for layer in (definition.llm or LlmSettings(), own):
+        settings |= layer.model_dump(include=_SETTINGS, by_alias=True, exclude_none=True)
+    return LlmSettings.model_validate(settings)
 
 
 def agents_in(graph: Graph) -> Iterator[Config | Agent]:
@@ -55,7 +59,7 @@ def begin(run: Run, visit: Visit, node: Node) -> None:
     inputs = evaluate_all(config.inputs, names)
     names = {**names, **inputs}
     brief = {
-        "system": render(settings_of(config, run.graph.definition).system or "", names),
+        "system": render(settings_of(config, run.graph.definition, run.state).system or "", names),
         "prompt": render(config.prompt or "", names),
         "inputs": inputs,
         "allowance": visit.allowance,

@@ -187,6 +187,8 @@ class Config(LlmSettings):
     scene_group_context_injection: dict[str, Expression] = {}
     scene_group_version: Positive | None = None
     """Publishing fills in the current one."""
+    inherit_llm: bool = False
+    """Whether the group's agents take from this process the settings that the group leaves open."""
 
     # LLM_AGENT
     prompt: Template | None = None

@@ -1,6 +1,7 @@
 """Both sides of a scene group: the step that enters it, and what its run tells that step."""
 
 from bpm.kernel import lapses, nesting
+from bpm.kernel.agents import settings_of
 from bpm.kernel.errors import ExpressionError
 from bpm.kernel.expressions import evaluate, render
 from bpm.kernel.graph import Node
@@ -23,12 +24,15 @@ from bpm.kernel.work import JobKind
 
 def enter(run: Run, visit: Visit, node: Node) -> None:
     last = run.state.rounds.get(_round_key(run, visit), Round())
-    request = {
+    request: Variables = {
         "processDefId": node.scene_group,
         "version": node.config.scene_group_version,
         "roundType": run.graph.definition.round_type,
         "round": {"round": last.number + 1, "phaseDeliverables": last.deliverables},
     }
+    if node.config.inherit_llm:
+        settings = settings_of(node.config, run.graph.definition, run.state)
+        request["llm"] = settings.model_dump(by_alias=True, exclude_none=True)
     nesting.start_child(run, visit, JobKind.START_SCENE, request)
 
 

@@ -348,5 +348,7 @@ class State(Record):
     delivery: Delivery | None = None
     injected: str = ""
     """A digest of what a scene group was started with."""
+    llm: Variables = {}
+    """The model settings that a scene group has inherited."""
     remains: Remains | None = None
     error: str | None = None

@@ -35,7 +35,8 @@ class _Answer(msgspec.Struct):
 
 def draft(brief: Brief, checkpoints: Checkpoints) -> Draft:
     agent = brief.task.node.config.agent or Agent()
-    settings = settings_of(agent, brief.task.instance.published.graph.definition)
+    instance = brief.task.instance
+    settings = settings_of(agent, instance.published.graph.definition, instance.head.state)
     system = [INSTRUCTIONS.format(language=get_language()), _render(settings.system or "", brief)]
     given = {"system": "\n".join(system).strip(), "prompt": _question(brief, agent)}
     charter = Charter(

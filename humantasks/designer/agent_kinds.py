@@ -13,7 +13,7 @@ from humantasks.designer.controls import Control, Scene, Section, Value
 from humantasks.designer.inputs import Amount, Count, Pairs, Pick, PickSeveral, Template, Tick
 from humantasks.designer.kinds import Kind
 from humantasks.designer.lenses import Aliased, Share
-from humantasks.designer.shared_controls import EVERY_STEP, INPUTS, OUTPUTS, PAIRS, who
+from humantasks.designer.shared_controls import CRITICAL, EVERY_STEP, INPUTS, OUTPUTS, PAIRS, who
 
 
 class Prompt(Template):
@@ -87,6 +87,7 @@ _SECTIONS = [
             Tick("config.allowSelfApproval", _("The requester may approve its tools")),
         ],
     ),
+    CRITICAL,
     Section(_("Model and budgets"), model_settings("config", "config.modelName", "config.modelId")),
     *(
         replace(section, controls=[OTHER_OUTPUTS if c is OUTPUTS else c for c in section.controls])

@@ -27,6 +27,17 @@ _TEXTS = _("One on each line, such as: total = {{ amount }}")
 _METHODS = [(name, name) for name in ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE")]
 _LANGUAGES = [("python", "Python"), ("javascript", "JavaScript")]
 _PROCESS = Pick("config.processDefId", _("Process"), needed=True, among=offers.processes)
+_CALLED = [
+    Option("here", _("This one"), [_PROCESS], when=lambda scene: not scene.get("config.engine")),
+    Option(
+        "remote",
+        _("Another Ooder server"),
+        [
+            Pick("config.engine", _("Connection"), needed=True, among=offers.connections),
+            Value("config.processDefId", _("The process's id there"), needed=True),
+        ],
+    ),
+]
 _MERGE = Pick(
     "eventMergeMode",
     _("If the process goes on meanwhile"),
@@ -149,7 +160,7 @@ KINDS = [
         (_("Start a process"), _("As a request of its own")),
         "square-arrow-out-up-right",
         {"activityType": "CALL_ACTIVITY"},
-        _PROCESS,
+        Either("server", _("Server"), _CALLED),
         INPUTS,
         Tick("config.handOver", _("Hand over to it, and end here")),
     ),
@@ -160,6 +171,7 @@ KINDS = [
         _task("SCENE_GROUP"),
         Pick("sceneGroupId", _("Scene group"), blank=_("The lane's"), among=offers.scene_groups),
         Pairs("config.sceneGroupContextInjection", _("Values to give it"), PAIRS),
+        Tick("config.inheritLlm", _("Its agents also use this process's model settings")),
     ),
     _kind(
         "include",

@@ -12,7 +12,7 @@ from humantasks.designer.agent_tools import tools
 from humantasks.designer.controls import Either, Fields, Option, Scene, Section
 from humantasks.designer.inputs import Count, Duration, PickSeveral, Tick
 from humantasks.designer.kinds import Kind
-from humantasks.designer.shared_controls import EVERY_STEP, who
+from humantasks.designer.shared_controls import CRITICAL, EVERY_STEP, who
 from humantasks.designer.variables import fields_of
 
 
@@ -117,7 +117,7 @@ _SECTIONS = [
             Tick("config.delegateDecides", _("The agent or tool may decide by itself")),
         ],
     ),
-    Section(_("In a scene group"), [Tick("config.critical", _("The group waits for this step"))]),
+    CRITICAL,
     Section(_("The AI agent's model and budgets"), model_settings("config.agent")),
     *EVERY_STEP,
 ]

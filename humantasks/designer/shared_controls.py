@@ -54,6 +54,9 @@ COPIES = Section(_("Copies"), [who("config.copyTo", _("Send a copy to"), _("Nobo
 OUTPUTS = Pairs("config.outputs", _("Values to keep when it ends"), PAIRS)
 INPUTS = Pairs("config.inputs", _("Values to give it"), PAIRS)
 MANDATORY = Tick("config.mandatory", _("Nobody may skip this step"))
+CRITICAL = Section(
+    _("In a scene group"), [Tick("config.critical", _("The group waits for this step"))]
+)
 WORKING_TIME = Tick("config.workingTime", _("Count working hours only"))
 SPLIT = Pick(
     "splitMode",

@@ -1,14 +1,14 @@
 """What is wrong with a draft: by the validator, by its form, and by a trial run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from bpm.definitions.publishing import faults_of
+from bpm.definitions.publishing import faults_of, runnable
 from bpm.definitions.references import roles_named
-from bpm.kernel.errors import Invalid
+from bpm.kernel.errors import Fault, Invalid
 from bpm.kernel.people import Directory, Person
 from bpm.kernel.values import Json, Variables
 from bpm.tenants.directory import Caller
@@ -28,7 +28,7 @@ class Verdict:
 
 def judge(caller: Caller, document: Variables) -> Verdict:
     caller.require_admin()
-    if faults := faults_of(caller, document):
+    if faults := _faults(caller, document):
         about_roles = (fault.place.lower().endswith("role") for fault in faults)
         return Verdict(list(map(str, faults)), mendable=not all(about_roles))
     graph = compile_document(caller, document)
@@ -49,6 +49,15 @@ def judge(caller: Caller, document: Variables) -> Verdict:
     steps = " → ".join(step.node.name for step in route.steps)
     told = _("A trial for %(name)s went: %(steps)s.") % {"name": requester.name, "steps": steps}
     return Verdict([], trial=told)
+
+
+def _faults(caller: Caller, document: Variables) -> Sequence[Fault]:
+    """The validator's own come first: they name the ids and fields that a model must mend."""
+    try:
+        runnable(caller, document)
+    except Invalid as refusal:
+        return refusal.faults or [Fault("", str(refusal))]
+    return faults_of(caller, document)
 
 
 def _unfillable(form: Variables) -> Iterator[str]:
@@ -81,7 +90,8 @@ def _sample(rules: Json, person: Person) -> Json:
         return choices[0]
     if choices := rules.get("oneOf"):
         return _sample(choices[0], person)
-    match rules.get("type", "object" if "properties" in rules else "string"):
+    kind = rules.get("type", "object" if "properties" in rules else "string")
+    match next((each for each in kind if each != "null"), "") if isinstance(kind, list) else kind:
         case "object":
             fields = rules.get("properties", {})
             return {name: _sample(fields.get(name), person) for name in rules.get("required", ())}

@@ -52,7 +52,7 @@ shared:
       activityId: end
       activityType: END
       config: {outputs: {reply: reply, draft: draft, faults: faults, document: document}}
-    - &skill {activityType: TASK, taskMode: SKILLS}
+    - &skill {activityType: TASK, taskMode: SKILLS, splitMode: XOR_SPLIT}  # A refusal takes no second route.
     - &script {activityType: TASK, taskMode: SCRIPT}
     - &group {activityType: TASK, taskMode: SCENE_GROUP}
     - &agent {activityType: LLM_AGENT, llmMode: HARNESS}

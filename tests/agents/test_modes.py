@@ -98,7 +98,7 @@ def test_a_progressive_agent_gets_the_tools_that_it_plans_for(run, model):
     assert (offered[0], offered[-1], len(paid)) == (["plan"], ["agent_pay", "plan"], 1)
     assert case.events("skill_match")[0]["skills"] == ["agent_pay"]
     assert len(case.events("skill_execution_plan")[0]["steps"]) == 2
-    assert case.events("skill_orchestrate")[0]["goal"] == "Pay"
+    assert case.events("skill_orchestrate")[0]["order"] == ["agent_pay"]
     assert [step["done"] for step in case.events("progress")] == [1, 2]
 
 

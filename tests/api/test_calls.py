@@ -256,6 +256,12 @@ def test_an_included_graph_changes_only_when_its_container_is_published_again(re
     assert rest.start(whole)["variables"] == {"n": 2}
 
 
+def test_an_included_start_keeps_its_outputs_and_loses_its_event(rest):
+    start = activity("START", eventName="ordered", outputs={"n": "n + 1"})
+    whole = rest.publish(containing(rest.publish(flow("start>end", start=start))))
+    assert rest.start(whole, n=1)["variables"] == {"n": 2}
+
+
 def test_a_process_cannot_contain_itself_through_others(rest):
     inner = rest.publish(flow("start>end"))
     outer = rest.publish(containing(rest.publish(containing(inner))))

@@ -120,6 +120,15 @@ def test_publishing_refuses(rest, inner, policy, fault):
     assert fault in str(group(rest, inner, policy, status=422)["errors"])
 
 
+@pytest.mark.django_db
+def test_an_approval_cannot_be_included_where_nobody_would_be_asked(rest):
+    signing = activity(
+        "SUBPROCESS", processDefId=rest.publish(flow("start>a>end", a=approval("bob")))
+    )
+    refusal = group(rest, graph("start>sub>end", sub=signing), "AUTO_HANDLE", status=422)
+    assert "nothing approves" in str(refusal["errors"])
+
+
 def test_a_guard_inside_fails_the_group_and_asks_the_parents_admin(rest):
     group(rest, graph("start>work>end", work=assign(y="n"), end=end(outputs={"y": "y"})))
     parent = enter(rest)

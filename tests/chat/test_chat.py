@@ -47,7 +47,7 @@ def test_work_mode_fills_in_the_leave_form_and_ann_confirms_it(acme, studio, mod
         *("2027-01-11", "2027-01-13", "3")
     ]
     assert leave_requests(acme) == []
-    planning = "flow_start skill_match skill_execution_plan skill_orchestrate"
+    planning = "flow_start skill_match skill_orchestrate skill_execution_plan"
     assert has_in_order(ann.events, f"{planning} tool_call flow_step flow_artifact flow_complete")
     assert "You have made no requests" in ann.browser.get("/requests").text
     assert "intent-dispatch" not in ann.browser.get("/new").text

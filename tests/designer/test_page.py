@@ -3,6 +3,7 @@ from copy import copy
 import pytest
 
 from bpm.definitions.models import Activity, Process
+from bpm.executors.models import Connection
 from bpm.kernel.document import Config
 from bpm.tenants.models import Role
 from bpm.tenants.scope import tenant_scope
@@ -23,7 +24,7 @@ FILLED_IN = {
     "script": {"config.source": "n = 1"},
     "message": {"config.eventName": "paid"},
     "announce": {"config.publish.name": "paid"},
-    "call": {"config.processDefId": "other"},
+    "call": {"server-here-config.processDefId": "other"},
     "include": {"config.processDefId": "other"},
 }
 
@@ -259,3 +260,19 @@ def test_every_page_of_a_draft_draws_its_rules_with_the_fields_labels(design):
     root.save(dict(zip(OVER_1000, (key, ">", "500"), strict=True)))
     for url in (root.url, f"/admin/definitions/process/{root.pk}/", f"/admin/try/{root.pk}/"):
         assert "Unit price &gt; 500" in root.client.get(url).text
+
+
+def test_a_call_goes_to_another_server_and_comes_back(design, acme):
+    with tenant_scope(acme.id):
+        Connection.objects.create(name="hq", base_url="https://hq.example.com")
+    root = design().open("insert", "transitions/0").press("insert", kind="call")
+    there = {"server-remote-config.engine": "hq", "server-remote-config.processDefId": "budget"}
+    root.save({"server": "remote", **there}).save()
+    assert graphs.step(root.document, "call").part["config"] == {
+        "engine": "hq",
+        "processDefId": "budget",
+    }
+    assert root.problems == []
+    root.save({"server": "here"})
+    assert root.problems
+    assert "engine" not in graphs.step(root.document, "call").part.get("config", {})

@@ -15,7 +15,7 @@ with tenant_scope(Tenant.objects.get(slug=slug).pk):
 """
 
 
-def test_head_office_is_killed_while_it_holds_a_branch_s_requests(product, tmp_path):
+def test_head_office_and_then_the_branch_are_killed_in_mid_call(product, tmp_path):
     with separate_product(tmp_path) as other:
         branch, hq = product.company(), other.company()
         product.python(_CONNECT, branch.slug, other.url, hq.tokens["fay"])
@@ -32,11 +32,16 @@ def test_head_office_is_killed_while_it_holds_a_branch_s_requests(product, tmp_p
         other.kill()
         stop = {"operation": "TERMINATE", "comment": "Not needed"}
         branch.call("ann", "POST", f"/instances/{unwanted}/operations", stop)
-        other.start()
-        hq.operate("carol", children()[21]["id"], decision="approve")
+        product.kill()
+        logged = product.log.read_text() + other.log.read_text()
+        try:
+            other.start()
+            hq.operate("carol", children()[21]["id"], decision="approve")
+        finally:
+            product.start()
 
         done = branch.completed(wanted)
         assert (done["outcome"], done["variables"]["m"]) == ("approved", 42)
         eventually(lambda: children()[5]["status"] == "CANCELLED")
         assert len(hq.call("fay", "GET", "/instances")["results"]) == 2
-        assert hq.tokens["fay"] not in product.log.read_text() + other.log.read_text()
+        assert hq.tokens["fay"] not in logged + product.log.read_text() + other.log.read_text()

@@ -7,11 +7,13 @@ from bpm.definitions import exchange, library
 from bpm.definitions.versions import latest
 from bpm.knowledge import services as knowledge
 from bpm.llm.models import ModelConnection
+from bpm.runtime.jobs.running import run_due_jobs
 from bpm.tenants.importing import PersonRow, import_people
 from bpm.tenants.models import Membership
 from bpm.tenants.scope import tenant_scope
 from ooder.api import Actor
 from scenegroups.studio import catalogue
+from tests.flows import flow, human
 from tests.scripted_model import Status, calls
 
 FORM = {"type": "object", "required": ["cost"], "properties": {"cost": {"type": "number"}}}
@@ -105,6 +107,14 @@ def test_only_an_admin_builds_even_through_a_process_that_an_admin_published(stu
     assert (studio.drafts(), model.calls) == ([], [])
 
 
+def test_a_flow_goes_no_further_after_a_refusal(studio, model):
+    refused = studio.run("viewfirst-build", "Trips", by="ann", document=trip())
+    assert (refused["faults"][0][:13], model.calls) == ("Only an admin", [])
+    assert studio.run("designerfirst-build", draft="gone")["faults"] == [
+        "There is no process “gone”."
+    ]
+
+
 def test_another_model_takes_over(studio, model):
     with tenant_scope(studio.company.id):
         for name in ("usual", "fallback"):
@@ -162,6 +172,33 @@ def test_a_stuck_request_is_explained_to_those_who_may_see_it(studio):
     assert refused["faults"] == ["There is no such request."]
 
 
+def test_only_a_request_on_hold_is_said_to_need_resuming(studio):
+    root = Actor("acme", "root")
+    root.publish(trip(processDefId="trip"))
+    Actor("acme", "ann").start("trip", {"cost": 5})
+    assert "resumes" not in studio.run("page-debug-scene", "Why?", by="ann")["reply"]
+    bob = Actor("acme", "bob")
+    bob.operate(bob.tasks()[0].id, "PAUSE")
+    assert "resumes" in studio.run("page-debug-scene", "Why?", by="ann")["reply"]
+
+
+def test_anyone_can_ask_in_work_mode_why_their_request_is_stuck(studio):
+    Actor("acme", "root").publish(trip(processDefId="trip"))
+    stuck = Actor("acme", "ann").start("trip", {"cost": 5})
+    studio.run("intent-dispatch", f"Why? /requests/{stuck.id}", by="ann", mode="work")
+    assert "waits for Bob" in studio.seen.children[0].result["reply"]
+
+
+def test_a_task_s_holder_cannot_borrow_the_rights_of_the_admin_who_asked(studio):
+    lending = human("bob", operations=["DELEGATE_H2T"], skills=["studio.save"])
+    root, bob = Actor("acme", "root"), Actor("acme", "bob")
+    root.publish(flow("start>ask>end", ask=lending) | {"processDefId": "lending"})
+    root.start("lending", {"document": trip()})
+    bob.operate(bob.tasks()[0].id, "DELEGATE_H2T", skillId="studio.save")
+    run_due_jobs()
+    assert studio.drafts() == []
+
+
 def test_a_form_that_cannot_be_sent_is_explained_and_mended(studio, model):
     model.will(trip())
     studio.draw(trip(variables=FORM | {"required": ["cost", "city"]}))
@@ -174,6 +211,12 @@ def test_a_trial_finds_a_rule_that_reads_an_optional_field_with_no_model(studio)
     studio.draw(trip(variables=FORM | {"required": []}))
     [fault] = studio.run("quality-validation-subflow", draft="trip")["faults"]
     assert "cost > 1000" in fault
+
+
+def test_a_trial_fills_in_a_field_that_may_be_null(studio):
+    form = FORM | {"properties": {"cost": {"type": ["null", "number"]}}}
+    result = studio.run("quality-validation-subflow", document=trip(variables=form))
+    assert "start → boss → end" in result["reply"]
 
 
 def test_a_table_becomes_an_application_with_no_model(studio):

@@ -14,6 +14,8 @@ SETTINGS = {
     "sceneGroupId": _("Scene group"),
     "sceneGroupVersion": _("Version of the scene group"),
     "sceneGroupContextInjection": _("Values to give it"),
+    "inheritLlm": _("Its agents also use this process's model settings"),
+    "engine": _("Server"),
     "humanPolicy": _("At a person's step"),
     "processDefId": _("Process"),
     "assignee": _("Who does it"),

@@ -28,7 +28,7 @@ _END = (
     *(*_JOIN, "mandatory", "outcome", "terminate"),
     *("taskStatus", "taskSummary", "artifacts", "phaseDeliverables"),
 )
-_SCENE = (*_TASK, "sceneGroupId", "sceneGroupContextInjection", "sceneGroupVersion")
+_SCENE = (*_TASK, "sceneGroupId", "sceneGroupContextInjection", "sceneGroupVersion", "inheritLlm")
 _WAIT = (*_STEP, "eventType", "eventMergeMode")
 _HUMAN = (
     *_STEP,

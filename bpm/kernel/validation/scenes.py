@@ -30,6 +30,13 @@ def _check_entry(node: Node, definition: Definition, review: Review) -> None:
         review.exists(place, "scene group", group, known.scene_groups, known.to_add_a_process)
     elif "sceneGroupId" not in node.unreadable:
         review.fault(place, "This is missing. Name a scene group here or on the step's swimlane.")
+    system = definition.llm and definition.llm.system
+    if node.activity.config.inherit_llm and system and "{{" in system:
+        message = (
+            "`llm.system` reads this process's variables, which a scene group cannot. "
+            "Move that part to the agents that need it, or remove this."
+        )
+        review.fault(node.place.at("config.inheritLlm"), message)
 
 
 def _check_inside(node: Node, policy: HumanPolicy, review: Review) -> None:

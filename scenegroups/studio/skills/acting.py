@@ -11,6 +11,7 @@ from django.utils import timezone, translation
 from bpm.executors.base import Attempt
 from bpm.kernel.errors import Refusal, WorkFailed
 from bpm.kernel.values import Variables
+from bpm.kernel.vocabulary import ActivityType
 from bpm.runtime import writer
 from bpm.skills import skill
 from bpm.tenants.directory import Caller, current_directory
@@ -33,7 +34,11 @@ def acting(attempt: Attempt) -> Iterator[SeenInstance]:
             translation.override(member.language or settings.LANGUAGE_CODE),
             timezone.override(member.time_zone or member.tenant.time_zone),
         ):
-            yield SeenInstance(caller, head)
+            request = SeenInstance(caller, head)
+            # Or whoever holds the task would have the requester's rights.
+            if request.node(attempt.activity_id).type is ActivityType.HUMAN:
+                raise WorkFailed(_("The studio acts for the requester. It cannot be lent a task."))
+            yield request
 
 
 @contextmanager

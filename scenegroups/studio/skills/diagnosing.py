@@ -62,7 +62,7 @@ def _explain(instance: SeenInstance) -> Iterator[str]:
     yield f"{instance.title}:"
     if not instance.run.live:
         yield _("It has ended, so it waits for nothing.")
-    elif instance.status is InstanceStatus.PAUSED:
+    elif instance.status is InstanceStatus.SUSPENDED:
         yield _("It is paused, and goes on when someone resumes it.")
     for visit in instance.run.live.values():
         if told := _holds_up(instance, visit):

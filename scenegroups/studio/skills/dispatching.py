@@ -21,7 +21,7 @@ from scenegroups.studio.tables.reading import CREATE_TABLE, SUFFIXES
 def choices(request: SeenInstance, message: str, mode: str, file: str | None = None) -> Variables:
     """`flow` is set where the message leaves no doubt, so that no model is needed."""
     caller = request.caller
-    scenes = () if mode == "work" else SCENES if caller.person.is_admin else FOR_EVERYONE
+    scenes = SCENES if caller.person.is_admin and mode != "work" else FOR_EVERYONE
     offered: Variables = {}
     for version in versions.open_to(caller.directory, caller.person):
         name, definition = version.process_def_id, version.graph.definition
@@ -32,7 +32,7 @@ def choices(request: SeenInstance, message: str, mode: str, file: str | None = N
     plain = ""
     if CREATE_TABLE.search(message) or (is_table and mode == "build"):
         plain = "dbfirst-build"
-    elif REQUEST_ID.search(message):
+    elif REQUEST_ID.search(message) and (mode != "work" or "/requests/" in message):
         plain = "page-debug-scene"
     today = timezone.localdate()
     return {
