@@ -13,7 +13,7 @@ import django
 
 ADD = {"activityType": "TASK", "taskMode": "SCRIPT", "config": {"assign": {"n": "n + 1"}}}
 ASK = {"activityType": "HUMAN", "config": {"assignee": {"users": ["ann"]}}}
-ROUNDS = 7
+ROUNDS = 5
 
 
 def definition(steps, edges):

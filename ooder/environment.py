@@ -107,7 +107,8 @@ def database(sqlite_file: Path) -> dict[str, Any]:
         **dj_database_url.parse(text("DATABASE_URL"), conn_health_checks=True)
     }
     config["OPTIONS"] = {
-        "pool": {"min_size": 1, "max_size": 20, "timeout": 10},
+        # Enough for every thread of a worker, so that renewing a lease never waits for one.
+        "pool": {"min_size": 1, "max_size": 30, "timeout": 10},
         # Only the write path binds on the server, so only its statements are prepared.
         "prepare_threshold": 0,
         **config.get("OPTIONS", {}),

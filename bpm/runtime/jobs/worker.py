@@ -22,6 +22,8 @@ logger = logging.getLogger(__name__)
 
 RECONNECT_SECONDS = 2
 HEARTBEAT_SECONDS = 10
+LISTENERS = 4
+"""For each queue. A job mostly waits, for the disk or for a service, so several are in hand."""
 
 
 def answer(instance_id: str, number: int) -> None:
@@ -89,7 +91,7 @@ class Listener(threading.Thread):
 
 
 def start_listening() -> list[Listener]:
-    listeners = [Listener(queue) for queue in settings.RQ_QUEUES]
+    listeners = [Listener(queue) for queue in settings.RQ_QUEUES for _ in range(LISTENERS)]
     for listener in listeners:
         listener.start()
     return listeners
