@@ -22,6 +22,7 @@ test: $(READY)
 
 bench: $(READY)
 	scripts/with-servers $(BIN)/python benchmarks/scaling.py
+	scripts/with-servers $(BIN)/python benchmarks/admin.py
 
 peers: $(READY)
 	scripts/with-servers $(BIN)/python benchmarks/peers/compare.py $(ARGS)
