@@ -196,6 +196,7 @@ def test_a_task_s_holder_cannot_borrow_the_rights_of_the_admin_who_asked(studio)
     root.start("lending", {"document": trip()})
     bob.operate(bob.tasks()[0].id, "DELEGATE_H2T", skillId="studio.save")
     run_due_jobs()
+    assert "It cannot be lent a task" in str(bob.tasks()[0].draft)
     assert studio.drafts() == []
 
 

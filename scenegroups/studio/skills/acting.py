@@ -7,6 +7,7 @@ from uuid import UUID
 
 from django.conf import settings
 from django.utils import timezone, translation
+from django.utils.translation import gettext as _
 
 from bpm.executors.base import Attempt
 from bpm.kernel.errors import Refusal, WorkFailed
@@ -26,7 +27,7 @@ Step = TypeVar("Step", bound=Callable[..., Variables])
 @contextmanager
 def acting(attempt: Attempt) -> Iterator[SeenInstance]:
     """The instance as its requester sees it now, in their language and time zone."""
-    head, _ = writer.read(attempt.tenant_id, UUID(attempt.instance_id))
+    head, _directory = writer.read(attempt.tenant_id, UUID(attempt.instance_id))
     caller = Caller.of(current_directory(attempt.tenant_id), head.requester)
     with tenant_scope(caller.tenant_id):
         member = Membership.objects.select_related("tenant").get(username=caller.username)
