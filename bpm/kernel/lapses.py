@@ -41,7 +41,8 @@ def edit(run: Run, visit: Visit, values: Variables, by: str | None, *, own: bool
 
 def note(run: Run, visit: Visit, changed: list[str], *, own: bool = True) -> None:
     """Mark the approvals that cover these changed variables, for `settle`."""
-    if not (changed and (run.graph.approvals or run.state.approved)):
+    calls = (other.covers for other in run.live.values())
+    if not (changed and (run.graph.approvals or run.state.approved or any(calls))):
         return
     run.edited.update(changed)
     for other in (run.standing() if run.state.approved else run.live).values():

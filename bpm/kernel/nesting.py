@@ -99,6 +99,8 @@ def start_child(run: Run, visit: Visit, kind: JobKind, callee: Variables) -> Non
         "variables": evaluate_all(node.config.passed_on, run.names(visit)),
         **callee,
     }
+    if node.awaits and run.host.needs_approval(node):
+        lapses.cover_inputs(run, visit)  # The child has a copy, which a later edit would not reach.
     visit.engine = node.config.engine or ""
     queue = REMOTE_QUEUE if visit.engine else DEFAULT_QUEUE
     visit.call = visit.job = run.add_job(kind, request, queue=queue)

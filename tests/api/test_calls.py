@@ -96,6 +96,19 @@ def test_a_cancelled_child_escalates_and_can_be_started_again(rest):
     assert [child["status"] for child in again["children"]] == ["CANCELLED", "PAUSED"]
 
 
+def test_a_child_is_started_again_when_what_it_is_to_approve_is_edited(rest):
+    steps = {
+        "fork": activity("TASK", splitMode="AND_SPLIT"),
+        "call": call(asking(rest, "bob"), inputs={"sum": "amount"}),
+        "edit": human("dan", form={"edit": ["amount"]}),
+    }
+    key = rest.publish(flow("start>fork>call>end", "fork>edit>end", **steps))
+    parent = rest.start(key, amount=100)
+    rest.send("dan", rest.ids("dan", "/tasks")[0], variables={"amount": 9000})
+    stale, fresh = read(rest, parent)["children"]
+    assert (stale["status"], read(rest, fresh)["variables"]) == ("CANCELLED", {"sum": 9000})
+
+
 def test_a_child_that_cannot_start_takes_the_error_transition(rest):
     strict = rest.publish(flow("start>end") | {"variables": {"type": "object", "required": ["n"]}})
     paths = ("start>call>end", edge("call", "end_bad", trigger="error"))
