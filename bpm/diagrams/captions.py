@@ -98,7 +98,7 @@ def _work(activity: Fields, config: Fields, lane: Fields) -> tuple[str, str]:
             return "wrench", _("Runs a skill")
         case "SCENE_GROUP":
             group = plain(activity.get("sceneGroupId") or lane.get("sceneGroupId"))
-            return "layers", _("Scene group %(name)s") % {"name": group or "…"}
+            return "boxes", _("Scene group %(name)s") % {"name": group or "…"}
         case "EVENT":
             return "send", _("Sends %(event)s") % {
                 "event": plain(part(config, "publish").get("name"))
