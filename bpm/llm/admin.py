@@ -13,7 +13,7 @@ from bpm.kernel.agents import agents_in, settings_of
 from bpm.kernel.graph import Graph
 from bpm.llm.endpoints import connection_for
 from bpm.llm.models import Budget, ModelConnection, Usage
-from bpm.tenants.admin_site import TenantAdmin, site
+from bpm.tenants.admin_site import ReadOnlyAdmin, TenantAdmin, site
 
 
 class ModelConnectionForm(forms.ModelForm[ModelConnection]):
@@ -60,7 +60,7 @@ class BudgetAdmin(TenantAdmin[Budget]):
 
 
 @admin.register(Usage, site=site)
-class UsageAdmin(TenantAdmin[Usage]):
+class UsageAdmin(ReadOnlyAdmin[Usage]):
     list_display = ["month_name", "calls", "tokens", "server_tokens", "rounded_cost"]
     list_display_links = None
 
@@ -71,12 +71,3 @@ class UsageAdmin(TenantAdmin[Usage]):
     @admin.display(description=_("cost"), ordering="cost")
     def rounded_cost(self, usage: Usage) -> str:
         return number_format(round(usage.cost, 2), 2)
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False

@@ -1,10 +1,8 @@
 from datetime import datetime
-from typing import Any
 from zoneinfo import ZoneInfo
 
 from cronsim import CronSim
 from django.contrib import admin
-from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.formats import date_format
@@ -12,26 +10,17 @@ from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
 from bpm.schedules.models import Schedule
-from bpm.tenants.admin_site import TenantAdmin, site
+from bpm.tenants.admin_site import ReadOnlyAdmin, site
 
 
 @admin.register(Schedule, site=site)
-class ScheduleAdmin(TenantAdmin[Schedule]):
+class ScheduleAdmin(ReadOnlyAdmin[Schedule]):
     """Read-only: a schedule changes when its process is published."""
 
     list_display = ["process", "when", "next_run", "last_run", "failure"]
     fields = ["process", "when", "next_run", "last_run", "failure"]
     list_select_related = ["process"]
     search_fields = ["process__name", "process__process_def_id"]
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
 
     @admin.display(description=_("when"))
     def when(self, schedule: Schedule) -> str:

@@ -142,6 +142,19 @@ class TenantAdmin(_ForAdmins[Row], admin.ModelAdmin[Row]):
         raise Http404
 
 
+class ReadOnlyAdmin(TenantAdmin[Row]):
+    """For rows that only the product writes."""
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+
 class CallerFormAdmin(TenantAdmin[Row]):
     """Its form knows who fills it in, as `form.caller`."""
 
